@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import platformdirs
 
 from precedent.descriptors import kind_named
-from precedent.indexer import corrections, embedding
+from precedent.indexer import corrections, embedding, tracing
 from precedent.indexer.describe import Description, describe
 from precedent.indexer.examples import resolve
 from precedent.indexer.ingest import Ingest, Ingested
@@ -22,6 +22,7 @@ from precedent.query.lookup import case_named
 from precedent.records.case import Case
 from precedent.records.errors import ArchiveError, NoArchiveError, RefusedError, UsageError
 from precedent.records.findings import Correction
+from precedent.records.lumen import Pixel, Trace
 from precedent.store import cases, clinical, models, pictures, pseudonyms
 from precedent.store.catalog import Catalog, has_embedded_catalog
 from precedent.store.index import Index
@@ -183,8 +184,7 @@ class Archive:
         from precedent.indexer.training.assess import assess
         from precedent.indexer.training.plots import plot as draw
 
-        if plot and Path(plot).suffix.lower() != ".png":
-            raise UsageError(f"the plot is a PNG, so its name must end in .png, and {plot} does not")
+        file = pictures.named_png(Path(plot)) if plot else None
         names = self._kinds(kind)
         if len(names) > 1:
             raise UsageError(f"say which kind to evaluate: {', '.join(names)}")
@@ -195,8 +195,8 @@ class Archive:
             Question(k=k, where=_texts(where)),
             advance,
         )
-        if plot:
-            pictures.write(draw(found), Path(plot))
+        if file:
+            pictures.write(draw(found), file)
         return found
 
     def subclasses(self) -> list[overview.Subclass]:
@@ -239,6 +239,15 @@ class Archive:
             with self._catalog.reading() as tx:
                 answer = ask(tx, self.path, example, asked)
             yield answer
+
+    def trace(self, example: PathLike, start: Pixel, end: Pixel, *, out: PathLike | None = None) -> Trace:
+        """Follow a vessel between two (x, y) pixels of a case or a scan, and draw it in the PNG `out`."""
+        picture = Path(out) if out else None
+        if os.path.lexists(example):
+            return tracing.of_scan(Path(example), start, end, picture)
+        with self._catalog.reading() as tx:
+            case = case_named(tx, os.fspath(example))
+            return tracing.of_anatomy(case.kind, cases.anatomy(tx, case.id), start, end, picture)
 
     def cases(self, where: str | Iterable[str] = ()) -> Iterator[Case]:
         """The cases that pass every filter."""

@@ -14,12 +14,13 @@ from precedent.indexer.training.train import Trained
 from precedent.indexer.workers import Workers
 from precedent.phantoms.skull import clinic as skull
 from precedent.phantoms.spine import clinic as spine
+from precedent.phantoms.vessel import clinic as vessel
 from precedent.phantoms.visit import Visit
 from precedent.query.answer import Answer
 from precedent.records.errors import RefusedError, UsageError
 
-CLINICS = {"skull": skull.visits, "spine": spine.visits}
-PATIENTS = {"skull": 30, "spine": 20}
+CLINICS = {"skull": skull.visits, "spine": spine.visits, "vessel": vessel.visits}
+PATIENTS = {"skull": 30, "spine": 20, "vessel": 20}
 _RESULTS = 5
 
 

@@ -16,6 +16,7 @@ COMMANDS = (
     "import",
     "query",
     "describe",
+    "trace",
     "cases",
     "show",
     "correct",

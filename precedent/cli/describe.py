@@ -29,6 +29,7 @@ def command(paths: tuple[Path, ...], kind: str | None, out: Path | None, as_json
         else:
             say((each.source, "bold"), "  ", (views.traits(each.kind, each.traits), "dim"))
             views.measurements(each.kind, each.measurements, each.norms)
+            views.lesions(each.lesions)
             views.flags(each.flags)
             views.pictures(each.files)
     raise SystemExit(refused)

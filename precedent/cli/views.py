@@ -12,6 +12,7 @@ from precedent.descriptors import kind_named
 from precedent.descriptors.kind import headlines
 from precedent.records.case import Case, spoken
 from precedent.records.findings import Norm
+from precedent.records.lumen import Lesion
 
 if TYPE_CHECKING:
     from precedent.query.overview import Detail
@@ -62,6 +63,12 @@ def flags(found: Iterable[str]) -> None:
         say(_INDENT, ("note".ljust(_TITLE_WIDTH), "dim"), (flag, "yellow"))
 
 
+def lesions(found: Iterable[Lesion]) -> None:
+    for each in found:
+        where = f"{each.site} at {each.x:.0f},{each.y:.0f}" + ", overlapped" * each.overlapped
+        line("lesion", [f"{each.stenosis_pct:.0f}%", where, each.sizes])
+
+
 def pictures(files: Mapping[str, Path]) -> None:
     if files:
         line("pictures", [f"{next(iter(files.values())).parent} ({', '.join(files)})"])
@@ -95,6 +102,7 @@ def detail(found: "Detail") -> None:
     )
     line("kind", [traits(found.case.kind, found.case.traits)])
     clinical(found.case)
+    lesions(found.lesions)
     flags(found.case.flags)
     pictures(found.renderings)
     say()

@@ -3,6 +3,7 @@
 from precedent.descriptors.kind import Kind, OtherKindError
 from precedent.descriptors.skull import Skull
 from precedent.descriptors.spine import Spine
+from precedent.descriptors.vessel import Vessel
 from precedent.records.errors import RefusedError, SkippedError, UsageError
 from precedent.records.findings import Findings
 from precedent.records.scan import Scan
@@ -12,6 +13,7 @@ __all__ = ["KINDS", "Kind", "analyse", "kind_named"]
 KINDS: list[Kind] = [
     Skull(),
     Spine(),
+    Vessel(),
 ]
 
 
@@ -25,7 +27,9 @@ def kind_named(name: str) -> Kind:
 def analyse(scan: Scan, kind: str | None = None) -> Findings:
     """The findings of the named kind, or else of the first that can measure the scan."""
     reasons, refusals = [], []
-    for candidate in [kind_named(kind)] if kind else KINDS:
+    if kind and not isinstance(scan, kind_named(kind).scans):
+        raise RefusedError(f"not a {kind} case: it is {scan.sort}")
+    for candidate in [kind_named(kind)] if kind else [each for each in KINDS if isinstance(scan, each.scans)]:
         try:
             return candidate.analyse(scan)
         except OtherKindError as error:

@@ -4,11 +4,14 @@ import io
 from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont
+from PIL.PngImagePlugin import PngInfo
 
 SIZE = 400
 PAPER = (250, 250, 248)
 INK = (44, 50, 62)
 MARGIN = 12
+SIGNATURE = ("Software", "Precedent")
+"""In every picture, so that none is later ingested as a scan."""
 
 
 @cache
@@ -35,7 +38,9 @@ def name_sides(image: Image.Image, left: str, right: str, row: float, fill: int 
     write(image, (SIZE - MARGIN, row), right, fill, "rm")
 
 
-def png(image: Image.Image) -> bytes:
+def png(image: Image.Image, *, effort: int = 4) -> bytes:
     buffer = io.BytesIO()
-    image.save(buffer, "png", compress_level=4)
+    notes = PngInfo()
+    notes.add_text(*SIGNATURE)
+    image.save(buffer, "png", compress_level=effort, pnginfo=notes)
     return buffer.getvalue()

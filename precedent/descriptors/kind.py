@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from precedent.records.arrays import Floats
 from precedent.records.case import Case, Column
 from precedent.records.errors import SkippedError
 from precedent.records.findings import Anatomy, Calibrated, Correction, Findings, Norm
+from precedent.records.lumen import Lesion, Pixel, Trace
 from precedent.records.model import Facet, Parameters
 from precedent.records.patient import Facts
 from precedent.records.scan import Scan
@@ -77,10 +78,24 @@ class Calibrator(Protocol):
         """With this line's estimates in place of any earlier ones, or a flag that says why it gives none."""
 
 
+class Tracer(Protocol):
+    """Reads a stored tree of vessels. Points are (x, y) in the pixels of the scan."""
+
+    def lesions(self, anatomy: Anatomy) -> list[Lesion]:
+        """The tightest first."""
+
+    def trace(self, anatomy: Anatomy, start: Pixel, end: Pixel) -> Trace: ...
+
+    def draw(self, anatomy: Anatomy, trace: Trace) -> bytes:
+        """A PNG of the trace on its frame, beside its profile."""
+
+
 class Kind(Protocol):
     """Importing a kind costs nothing: its methods import what they need."""
 
     name: str
+    scans: tuple[type[Scan], ...]
+    """What it can be found in."""
     analysis_version: int
     """Raised when findings change, so that the next ingest of a scan measures it again."""
     descriptor_version: int
@@ -100,9 +115,10 @@ class Kind(Protocol):
     """Every facet's weight once there is a learned one, named `LEARNED`."""
 
     calibrator: Calibrator | None
+    tracer: Tracer | None
 
-    def analyse(self, scan: Scan) -> Findings:
-        """Raises OtherKindError for a scan of something else, and RefusedError for one it cannot trust."""
+    def analyse(self, scan: Any) -> Findings:
+        """Of one of its `scans`. Raises OtherKindError if that shows something else, or else RefusedError."""
 
     def correct(self, anatomy: Anatomy, correction: Correction) -> Findings:
         """A stored case's findings as a user has corrected them. The corrections are kept in the anatomy."""

@@ -10,6 +10,7 @@ from precedent.indexer.analysis import analyse_all
 from precedent.indexer.naming import OutputNames
 from precedent.indexer.readers import Rejected
 from precedent.records.findings import Findings, Norm
+from precedent.records.lumen import Lesion
 from precedent.store import pictures
 
 
@@ -23,6 +24,7 @@ class Description:
     traits: Mapping[str, str] = field(default_factory=dict)
     norms: Mapping[str, Norm] = field(default_factory=dict)
     flags: tuple[str, ...] = ()
+    lesions: Sequence[Lesion] = ()
     files: Mapping[str, Path] = field(default_factory=dict)
 
     def to_json(self) -> dict[str, object]:
@@ -36,15 +38,16 @@ def describe(paths: Sequence[Path], kind: str | None, out: Path | None) -> Itera
         if isinstance(each, Rejected):
             yield Description(source=each.source, status=each.status, reason=each.reason)
             continue
-        findings = each.findings
+        findings, found_by = each.findings, kind_named(each.findings.kind)
         yield Description(
             source=each.item.source,
             status="ok",
             kind=findings.kind,
             measurements=findings.measurements,
             traits=findings.traits,
-            norms=kind_named(findings.kind).norms(findings.measurements, each.item.facts),
+            norms=found_by.norms(findings.measurements, each.item.facts),
             flags=findings.flags,
+            lesions=found_by.tracer.lesions(findings.anatomy) if found_by.tracer else (),
             files=_export(findings, out / folders.next(each.item.source)) if out else {},
         )
 
@@ -54,5 +57,5 @@ def _export(findings: Findings, folder: Path) -> dict[str, Path]:
     if findings.segmentation:
         from precedent.indexer import masks
 
-        files["mask"] = pictures.write(masks.nifti(findings.segmentation), folder / masks.FILE)
+        files["mask"] = masks.write(findings.segmentation, folder)
     return files

@@ -1,4 +1,4 @@
-"""Write a volume as a classic CT series, so that a phantom enters by the same door as a patient."""
+"""Write a volume as a classic CT series, or a run as an XA file, so that a phantom enters as a patient does."""
 
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -6,19 +6,20 @@ from pathlib import Path
 
 import numpy as np
 from pydicom import Dataset, FileMetaDataset
-from pydicom.uid import CTImageStorage, ExplicitVRLittleEndian, generate_uid
+from pydicom.uid import CTImageStorage, ExplicitVRLittleEndian, XRayAngiographicImageStorage, generate_uid
 
 from precedent.indexer.readers.dicom.instance import GENERATED_BY
 from precedent.records.patient import DAYS_PER_MONTH, INFANCY_MONTHS, MONTHS_PER_UNIT, Facts, Identity, age_on
-from precedent.records.scan import Volume
+from precedent.records.scan import Angiogram, Volume
+
+_DETECTOR_MM, _PATIENT_MM = 1050, 750
+"""From the X-ray source."""
 
 
 def write_series(volume: Volume, folder: Path, *, identity: Identity, facts: Facts) -> list[Path]:
     """Write one file per slice. The same identity and study always give the same UIDs."""
     image = _study(identity, facts)
     image.update(_series(volume, image.StudyInstanceUID))
-    image.file_meta = FileMetaDataset()
-    image.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
     folder.mkdir(parents=True, exist_ok=True)
     paths = []
     for index, hu in enumerate(volume.hu):
@@ -31,8 +32,28 @@ def write_series(volume: Volume, folder: Path, *, identity: Identity, facts: Fac
     return paths
 
 
+def write_run(run: Angiogram, file: Path, *, identity: Identity, facts: Facts) -> Path:
+    image = _study(identity, facts)
+    image.set_pixel_data(run.frames.squeeze(), "MONOCHROME2", 8 * run.frames.itemsize)
+    image.SOPClassUID, image.Modality = XRayAngiographicImageStorage, "XA"
+    image.SeriesInstanceUID = _uid(image.StudyInstanceUID, "series")
+    image.SOPInstanceUID = _uid(image.SeriesInstanceUID, file.name)
+    image.SeriesNumber = image.InstanceNumber = 1
+    image.ImageType = ["ORIGINAL", "PRIMARY", "SINGLE PLANE"]
+    if run.angles:
+        image.PositionerPrimaryAngle, image.PositionerSecondaryAngle = _decimals(run.angles)
+    if run.mm_per_pixel:
+        image.DistanceSourceToDetector, image.DistanceSourceToPatient = _DETECTOR_MM, _PATIENT_MM
+        image.ImagerPixelSpacing = _decimals([run.mm_per_pixel * _DETECTOR_MM / _PATIENT_MM] * 2)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    image.save_as(file, enforce_file_format=True)
+    return file
+
+
 def _study(identity: Identity, facts: Facts) -> Dataset:
     study = Dataset()
+    study.file_meta = FileMetaDataset()
+    study.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
     study.SpecificCharacterSet = "ISO_IR 192"
     study.PatientName = ""
     study.PatientID = identity.patient_id

@@ -10,6 +10,7 @@ from precedent.records.case import Case, Column
 from precedent.records.filter import PATIENT, SUBCLASS, Filter, matchable
 from precedent.records.findings import Norm
 from precedent.records.learned import Training
+from precedent.records.lumen import Lesion
 from precedent.store import cases, clinical, models, pictures, refusals
 from precedent.store.catalog import Transaction
 from precedent.store.refusals import Refusal
@@ -23,6 +24,7 @@ class Detail:
     case: Case
     norms: Mapping[str, Norm]
     renderings: Mapping[str, Path]
+    lesions: Sequence[Lesion]
     same_patient: Sequence[Case]
     """The patient's other cases."""
 
@@ -30,6 +32,7 @@ class Detail:
         return {
             **self.case.to_json(),
             "norms": {name: asdict(norm) for name, norm in self.norms.items()},
+            "lesions": [asdict(each) for each in self.lesions],
             "renderings": [str(file) for file in self.renderings.values()],
             "same_patient": [case.id for case in self.same_patient],
         }
@@ -82,9 +85,11 @@ class Status:
 
 
 def detail(tx: Transaction, archive: Path, case: Case) -> Detail:
+    kind = kind_named(case.kind)
     return Detail(
         case=case,
-        norms=kind_named(case.kind).norms(case.measurements, case.facts),
+        norms=kind.norms(case.measurements, case.facts),
+        lesions=kind.tracer.lesions(cases.anatomy(tx, case.id)) if kind.tracer else (),
         renderings=pictures.export(cases.renderings(tx, case.id), archive / pictures.FOLDER / case.id),
         same_patient=[
             other for other in cases.matching(tx, [Filter(PATIENT, "=", (case.patient,))]) if other.id != case.id

@@ -34,6 +34,7 @@ def plate(cases: Sequence[Row]) -> bytes:
 
 def _row(title: str, case: Case, pngs: Iterable[bytes | None]) -> Image.Image:
     views = [Image.open(io.BytesIO(png)) if png else _MISSING for png in pngs]
+    views = [view.resize((view.width * drawing.SIZE // view.height, drawing.SIZE)) for view in views]
     row = Image.new("RGB", (_TEXT_WIDTH + sum(view.width for view in views), drawing.SIZE), drawing.PAPER)
     left = _TEXT_WIDTH
     for view in views:

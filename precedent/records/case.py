@@ -94,4 +94,4 @@ def title_and_unit(name: str) -> tuple[str, str]:
 def stem(name: str) -> str:
     """A file's name as people type it: in any letter case, with or without its ending."""
     typed = unicodedata.normalize("NFC", name).casefold()
-    return re.sub(r"\.(nii\.gz|nii|nrrd|nhdr|mha|mhd|ply|stl|obj)$", "", typed)
+    return re.sub(r"\.(nii\.gz|nii|nrrd|nhdr|mha|mhd|ply|stl|obj|png|jpe?g)$", "", typed)

@@ -15,9 +15,10 @@ Anatomy = Mapping[str, NDArray[Any]]
 
 @dataclass(frozen=True, eq=False)
 class Segmentation:
-    """Labels on the grid of the scan's volume. They are drawn only when asked for, and never stored."""
+    """Labels on the scan's own grid. They are drawn only when asked for, and never stored."""
 
-    affine: Floats
+    affine: Floats | None
+    """None for a frame, which has no place in the patient."""
     labels: Callable[[], NDArray[np.uint8]]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ Point = tuple[float, float, float]
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class _Scan:
+    sort: ClassVar[str]
     landmarks: Mapping[str, Point] = field(default_factory=dict)
     """Named points that the user placed, in the scan's own space."""
     flags: tuple[str, ...] = ()
@@ -24,6 +26,7 @@ class _Scan:
 class Volume(_Scan):
     """A CT on an evenly spaced grid, which gantry tilt may have sheared."""
 
+    sort = "a CT"
     hu: NDArray[np.int16]
     """Hounsfield units by (slice, row, column)."""
     affine: Floats
@@ -52,6 +55,7 @@ class Volume(_Scan):
 class Surface(_Scan):
     """A triangle mesh. Mesh files state no unit or pose, so the kind that knows the anatomy settles both."""
 
+    sort = "a mesh"
     vertices: Floats
     faces: Ints
 
@@ -64,4 +68,23 @@ class Surface(_Scan):
             raise RefusedError("some vertices are not finite numbers; export the mesh again")
 
 
-Scan = Volume | Surface
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Angiogram(_Scan):
+    """An X-ray cine run, or one frame of it, as the screen shows it."""
+
+    sort = "a flat picture"
+    frames: NDArray[Any]
+    """Grey levels on any scale, by (frame, row, column). Pixels are square."""
+    mm_per_pixel: float | None = None
+    """At the heart, with the magnification taken out."""
+    angles: tuple[float, float] | None = None
+    """Where the detector stood: degrees towards the patient's left (LAO), and towards the head (cranial)."""
+    is_declared: bool = False
+    """Its header says that it is an angiogram. A plain picture could be of anything."""
+
+    def __post_init__(self) -> None:
+        if self.frames.ndim != 3 or not self.frames.size:
+            raise RefusedError(f"a run needs frames, rows and columns, but its shape is {self.frames.shape}")
+
+
+Scan = Volume | Surface | Angiogram

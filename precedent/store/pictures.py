@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from precedent.records.errors import PrecedentError
+from precedent.records.errors import PrecedentError, UsageError
 
 FOLDER = "renderings"
 
@@ -16,6 +16,12 @@ def forget_calibration(archive: Path, kind: str) -> Path:
     """Delete the plot of a line that is no longer in use. Returns where the next one goes."""
     file = archive / FOLDER / f"{kind}-calibration.png"
     file.unlink(missing_ok=True)
+    return file
+
+
+def named_png(file: Path) -> Path:
+    if file.suffix.lower() != ".png":
+        raise UsageError(f"the picture is a PNG, so its name must end in .png, and {file} does not")
     return file
 
 

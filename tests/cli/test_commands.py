@@ -1,14 +1,12 @@
-import json
 import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 from precedent import Archive
-from precedent.cli import main
 from tests.support import heads
+from tests.support.commands import records, run
 
 
 @pytest.fixture(scope="module")
@@ -17,16 +15,6 @@ def folder(tmp_path_factory, photographs):
         archive.ingest(photographs)
         archive.import_sheet(photographs / "labels.csv")
     return archive.path
-
-
-def run(*arguments, status=0):
-    done = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert done.exit_code == status, done.output
-    return done
-
-
-def records(*arguments, status=0):
-    return [json.loads(line) for line in run(*arguments, "--json", status=status).stdout.splitlines()]
 
 
 def test_the_main_job_on_either_database(database_url, photographs, tmp_path, monkeypatch):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from precedent.descriptors.kind import Calibrator, Learner, Measure
+from precedent.descriptors.kind import Calibrator, Learner, Measure, Tracer
 from precedent.descriptors.skull import facets, norms
 from precedent.descriptors.skull.comparisons import CranialImage, SeverityIndices
 from precedent.descriptors.skull.symbolic import Symbolic
@@ -11,11 +11,12 @@ from precedent.records.errors import UsageError
 from precedent.records.findings import Anatomy, Correction, Findings, Norm
 from precedent.records.model import LEARNED
 from precedent.records.patient import Facts
-from precedent.records.scan import Scan
+from precedent.records.scan import Scan, Surface, Volume
 
 
 class Skull:
     name = "skull"
+    scans: tuple[type[Scan], ...] = (Volume, Surface)
     analysis_version = 1
     descriptor_version = 1
     measures: tuple[Measure, ...] = (
@@ -54,8 +55,9 @@ class Skull:
     }
 
     calibrator: Calibrator | None = None
+    tracer: Tracer | None = None
 
-    def analyse(self, scan: Scan) -> Findings:
+    def analyse(self, scan: Volume | Surface) -> Findings:
         from precedent.descriptors.skull.analysis import analyse
 
         return analyse(scan, self)

@@ -22,7 +22,7 @@ from precedent.descriptors.skull.mesh import Mesh
 from precedent.descriptors.skull.vault import Vault
 from precedent.records.errors import RefusedError
 from precedent.records.findings import Anatomy, Findings
-from precedent.records.scan import Scan, Surface, Volume
+from precedent.records.scan import Surface, Volume
 
 _VOXEL_MM = 1.0  # Finer than infant bone is thick.
 _QUIET_HU = 18  # Noise must stay well under the 100 HU between brain and faint bone.
@@ -43,7 +43,7 @@ class _Traced:
     anatomy: Anatomy = field(default_factory=dict)
 
 
-def analyse(scan: Scan, kind: Kind) -> Findings:
+def analyse(scan: Volume | Surface, kind: Kind) -> Findings:
     traced = _trace_ct(scan) if isinstance(scan, Volume) else _trace_mesh(scan)
     values = measure(traced.vault) | traced.measurements
     flags = (*scan.flags, *traced.flags, *_check_size(values))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from precedent.descriptors.kind import Calibrator, Learner
+from precedent.descriptors.kind import Calibrator, Learner, Tracer
 from precedent.descriptors.spine import facets, reading, reference
 from precedent.descriptors.spine.calibration import DxaCalibrator
 from precedent.descriptors.spine.measures import MEASURES
@@ -11,11 +11,12 @@ from precedent.records.arrays import Floats
 from precedent.records.findings import Anatomy, Correction, Findings, Norm
 from precedent.records.model import LEARNED
 from precedent.records.patient import Facts
-from precedent.records.scan import Scan
+from precedent.records.scan import Scan, Volume
 
 
 class Spine:
     name = "spine"
+    scans: tuple[type[Scan], ...] = (Volume,)
     analysis_version = 1
     descriptor_version = 1
     measures = MEASURES
@@ -32,8 +33,9 @@ class Spine:
     likeness = "density"
     trained_weights: Mapping[str, float] = {"density": 1, "texture": 0.1, "shape": 0.3, LEARNED: 0.7}
     calibrator: Calibrator | None = DxaCalibrator()
+    tracer: Tracer | None = None
 
-    def analyse(self, scan: Scan) -> Findings:
+    def analyse(self, scan: Volume) -> Findings:
         from precedent.descriptors.spine.analysis import analyse
 
         return analyse(scan, self.name)

@@ -17,7 +17,7 @@ from precedent.descriptors.spine.names import L1, L3, L5, REPORTED
 from precedent.descriptors.spine.reading import CORRECTIONS
 from precedent.records.arrays import unit
 from precedent.records.findings import Findings, Segmentation
-from precedent.records.scan import Scan, Volume
+from precedent.records.scan import Volume
 
 _VOXEL_MM, _QUIET_HU = 1.2, 40
 _SPARE_LEVELS = 2  # Kept above the highest that is reported, for a correction to bring in.
@@ -34,9 +34,7 @@ class _Found:
     values: dict[str, float]
 
 
-def analyse(scan: Scan, kind: str) -> Findings:
-    if not isinstance(scan, Volume):
-        raise OtherKindError("it is not a CT")
+def analyse(scan: Volume, kind: str) -> Findings:
     sampler = Sampler(scan, _VOXEL_MM)
     quiet = sampler if sampler.noise_hu <= _QUIET_HU else Sampler(scan, _VOXEL_MM, _QUIET_HU)
     path = canal.follow(quiet)

@@ -22,10 +22,10 @@ COMPANIONS = (".json", ".csv", ".tsv", ".xlsx", ".mtl")
 """Files that go with scans, which a shell's wildcard names along with them."""
 _UNREAD = (
     *(".mhd", ".nhdr", ".hdr", ".mgz", ".mnc", ".vtk", ".vtp", ".glb", ".gltf", ".3mf", ".off"),
-    *(".png", ".jpg", ".jpeg", ".tif", ".tiff", ".tar", ".tgz", ".gz", ".7z", ".rar"),
+    *(".bmp", ".avi", ".mp4", ".tif", ".tiff", ".tar", ".tgz", ".gz", ".7z", ".rar"),
 )
 """Files that may well hold a scan, so that passing over them in silence would mislead."""
-_UNKNOWN = "its format is not read; give DICOM, NIfTI, NRRD, MHA, PLY, STL or OBJ, loose or in a zip"
+_UNKNOWN = "its format is not read; give DICOM, NIfTI, NRRD, MHA, PLY, STL, OBJ, PNG or JPEG, loose or in a zip"
 
 
 class Format(Protocol):
@@ -40,7 +40,7 @@ class Dicom:
     def claims(self, name: str, head: bytes) -> bool:
         return head.startswith(b"DICM", _PREAMBLE_BYTES) or name.endswith((".dcm", ".ima")) or self._is_bare(head)
 
-    def examine(self, file: File, stream: BinaryIO, opener: Opener) -> Instance | None:
+    def examine(self, file: File, stream: BinaryIO, opener: Opener) -> Found | None:
         from precedent.indexer.readers.dicom.header import read_header
 
         return read_header(file, stream, opener.size(file))
@@ -89,6 +89,7 @@ FORMATS: list[Format] = [
     SingleFile((".nii", ".nii.gz"), "nifti", limits.MAX_VOLUME_BYTES),
     SingleFile((".nrrd", ".mha"), "itk", limits.MAX_VOLUME_BYTES),
     SingleFile((".ply", ".stl", ".obj"), "mesh", limits.MAX_MESH_BYTES),
+    SingleFile((".png", ".jpg", ".jpeg"), "picture", limits.MAX_PICTURE_BYTES),
     Dicom(),
 ]
 

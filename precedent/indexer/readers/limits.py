@@ -16,6 +16,9 @@ MAX_INFLATED_BYTES = 2 * GIB
 """That many voxels in one deflated DICOM file."""
 MAX_MESH_BYTES = 512 * MIB
 """Ten million triangles of binary STL; a 3D photograph has well under one million."""
+MAX_FRAME_PIXELS = 2**25
+"""Eight times the largest angiography detector, and more than an 8K screen."""
+MAX_PICTURE_BYTES = 128 * MIB
 MAX_LANDMARK_BYTES = MIB
 """3D Slicer writes under 1 KiB a point."""
 MAX_ZIP_BYTES = 64 * GIB
@@ -28,6 +31,15 @@ MAX_ZIP_DEPTH = 2
 def check_voxels(count: int) -> None:
     if count > MAX_VOXELS:
         raise RefusedError(f"it claims {count:,} voxels, over the limit of {MAX_VOXELS:,}; export a smaller region")
+
+
+def check_frame(rows: int, columns: int) -> None:
+    if rows * columns > MAX_FRAME_PIXELS:
+        raise oversized_frame()
+
+
+def oversized_frame() -> RefusedError:
+    return RefusedError(f"it is over the limit of {MAX_FRAME_PIXELS:,} pixels in a frame; export a smaller one")
 
 
 def check_volume(shape: Sequence[int], *, scalar: bool) -> None:

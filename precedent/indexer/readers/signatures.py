@@ -12,6 +12,8 @@ _SIGNATURES = {
     ".nii": rb".{344}n\+1\0|.{4}n\+2\0",
     ".nrrd": rb"NRRD000\d",
     ".mha": rb"ObjectType *= *Image",
+    ".png": rb"\x89PNG\r\n",
+    ".jpg": rb"\xff\xd8\xff",
 }
 _GZIP = b"\x1f\x8b"
 _STL_HEADER_BYTES, _STL_TRIANGLE_BYTES = 84, 50

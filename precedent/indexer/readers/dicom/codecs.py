@@ -14,36 +14,37 @@ from precedent.indexer.readers.guard import muted
 from precedent.records.errors import RefusedError
 
 
-def decompress(data: bytes, pixels: Pixels) -> NDArray[Any]:
-    """Return one slice's stored values.
+def decompress(frames: list[bytes], pixels: Pixels) -> NDArray[Any]:
+    """Return some frames' stored values, by (frame, row, column, sample). Colour comes as RGB.
 
     SimpleITK reads only whole files on disk, and gives every frame the first one's rescale. So it
-    is handed a file that holds this slice and nothing else: no rescale, and no patient.
+    is handed a file that holds these frames and nothing else: no rescale, and no patient.
     """
     with TemporaryDirectory() as folder, muted():
         path = Path(folder, "slice.dcm")
-        _bare_image(data, pixels).save_as(path, enforce_file_format=True)
+        _bare_image(frames, pixels).save_as(path, enforce_file_format=True)
         try:
             image = sitk.ReadImage(path, imageIO="GDCMImageIO")
         except RuntimeError:
             raise RefusedError(
                 f"its pixel data ({uid.UID(pixels.syntax).name}) cannot be decoded; export it uncompressed"
             ) from None
-    stored: NDArray[Any] = sitk.GetArrayFromImage(image).reshape(pixels.rows, pixels.columns)
+    stored: NDArray[Any] = sitk.GetArrayFromImage(image).reshape(len(frames), pixels.rows, pixels.columns, -1)
     return stored
 
 
-def _bare_image(data: bytes, pixels: Pixels) -> Dataset:
+def _bare_image(frames: list[bytes], pixels: Pixels) -> Dataset:
     image = Dataset()
     image.file_meta = FileMetaDataset()
     image.file_meta.TransferSyntaxUID = uid.UID(pixels.syntax)
-    image.SOPClassUID = uid.SecondaryCaptureImageStorage
+    image.SOPClassUID = uid.XRayAngiographicImageStorage
     image.SOPInstanceUID = uid.generate_uid()
-    image.SamplesPerPixel = 1
-    image.PhotometricInterpretation = "MONOCHROME2"
+    image.NumberOfFrames = len(frames)
+    image.SamplesPerPixel, image.PlanarConfiguration = pixels.samples, pixels.planar
+    image.PhotometricInterpretation = pixels.photometric if pixels.samples > 1 else "MONOCHROME2"
     image.Rows, image.Columns = pixels.rows, pixels.columns
     image.BitsAllocated, image.BitsStored = pixels.bits_allocated, pixels.bits_stored
     image.HighBit = pixels.bits_stored - 1
     image.PixelRepresentation = int(pixels.signed)
-    image.PixelData = encapsulate([data])
+    image.PixelData = encapsulate(frames)
     return image

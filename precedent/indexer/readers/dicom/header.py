@@ -1,30 +1,23 @@
 """Read one DICOM header, once, stopping where the pixels start."""
 
 import math
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
-import numpy as np
-from pydicom import Dataset, FileDataset, dcmread, uid
-from pydicom.dataelem import RawDataElement
-from pydicom.filereader import data_element_generator, read_dataset, read_preamble
+from pydicom import Dataset, dcmread, uid
+from pydicom.filereader import read_dataset, read_preamble
 
 from precedent.indexer.readers import deflate, limits
-from precedent.indexer.readers.dicom import patient, protocol
+from precedent.indexer.readers.dicom import patient, protocol, runs, stored
 from precedent.indexer.readers.dicom.instance import Frame, Instance, Pixels
 from precedent.indexer.readers.dicom.patient import text
 from precedent.indexer.readers.files import File
-from precedent.indexer.readers.guard import damaged, parsing
+from precedent.indexer.readers.guard import parsing
+from precedent.indexer.readers.items import Item, Rejected
 from precedent.records.errors import RefusedError, SkippedError
 
 _CT_CLASSES = (uid.CTImageStorage, uid.EnhancedCTImageStorage, uid.LegacyConvertedEnhancedCTImageStorage)
 _NOT_HU = ("OD", "MGML", "Z_EFF", "ED", "EDW", "HU_MOD", "PCT")
 """The standard's Rescale Types, less HU, and US (unspecified), which some scanners write for HU."""
-_SYNTAXES = {
-    (True, True): uid.ImplicitVRLittleEndian,
-    (False, True): uid.ExplicitVRLittleEndian,
-    (False, False): uid.ExplicitVRBigEndian,
-}
-"""By (implicit VR, little endian), for a file that does not name its own."""
 _MACROS = (
     "PlanePositionSequence",
     "PlaneOrientationSequence",
@@ -42,7 +35,7 @@ _META_BYTES = 4096
 _CAPTURE = "it is a dose report, a screen capture or another record with no CT slices"
 
 
-def read_header(file: File, stream: BinaryIO, size: int) -> Instance | None:
+def read_header(file: File, stream: BinaryIO, size: int) -> Instance | Item | Rejected | None:
     """`None` for a DICOMDIR, which only lists files that the walk meets anyway."""
     with parsing("DICOM file"):
         _check_inflated_size(stream)
@@ -55,12 +48,14 @@ def read_header(file: File, stream: BinaryIO, size: int) -> Instance | None:
         identity, facts = patient.identity(header), patient.facts(header)
     if not series_uid:
         raise RefusedError("it is damaged, cut short or not DICOM: it names no series; export it again")
+    if runs.is_one(header):
+        return runs.item(header, file, stream, size)
     frames: tuple[Frame, ...] = ()
     fault = None
     try:
         with parsing("DICOM file"):
             _check_ct(header)
-            frames = _frames(header, _pixels(header, file, stream, size))
+            frames = _frames(header, stored.locate(header, file, stream, size))
     except (RefusedError, SkippedError) as error:
         # A fresh one, since the traceback would keep the header alive.
         fault = type(error)(str(error))
@@ -85,49 +80,13 @@ def _check_ct(header: Dataset) -> None:
         raise SkippedError(_CAPTURE)
     if modality != "CT" and (modality or not is_ct_class):
         shown = modality if modality.isalpha() and modality.isupper() else "not stated"
-        raise SkippedError(f"its modality is {shown}, and only CT is read")
+        raise SkippedError(f"its modality is {shown}, and only CT and XA are read")
     if "LOCALIZER" in text(header, "ImageType"):
         raise SkippedError("it is a localizer, not a stack of slices")
     is_placed = header.get("ImagePositionPatient") or "PerFrameFunctionalGroupsSequence" in header
     is_capture = not is_placed and (not is_ct_class or "SECONDARY" in text(header, "ImageType"))
     if is_capture or not header.get("PhotometricInterpretation", "MONO").startswith("MONO"):
         raise SkippedError(_CAPTURE)
-
-
-def _pixels(header: FileDataset, file: File, stream: BinaryIO, size: int) -> Pixels:
-    implicit, little = cast(tuple[bool, bool], header.original_encoding)
-    syntax = header.file_meta.get("TransferSyntaxUID") or _SYNTAXES[implicit, little]
-    if syntax == uid.DeflatedExplicitVRLittleEndian:
-        stream = cast(BinaryIO, header.buffer)
-        size = len(header.buffer.getvalue())  # type: ignore[union-attr]
-    # Deferring the value steps over it, and fails on compressed data whose end is missing.
-    element = cast(RawDataElement, next(data_element_generator(stream, implicit, little, defer_size=0)))
-    pixels = Pixels(
-        file=file,
-        offset=element.value_tell,
-        syntax=str(syntax),
-        frames=int(header.get("NumberOfFrames") or 1),
-        rows=int(header.Rows),
-        columns=int(header.Columns),
-        bits_allocated=int(header.BitsAllocated),
-        bits_stored=int(header.BitsStored),
-        signed=bool(header.PixelRepresentation),
-        padding=_padding(header),
-    )
-    count = pixels.frames * pixels.rows * pixels.columns
-    limits.check_voxels(count)
-    present = min(element.length, size - pixels.offset)
-    if count <= 0 or (not syntax.is_compressed and present < count * pixels.bits_allocated // 8):
-        raise damaged("DICOM file")
-    return pixels
-
-
-def _padding(header: Dataset) -> tuple[int, int] | None:
-    ends = [header.get(keyword) for keyword in ("PixelPaddingValue", "PixelPaddingRangeLimit")]
-    # Some scanners write a signed value as unsigned: 63536 for -2000.
-    stored = np.array([end for end in ends if isinstance(end, int)], int)
-    stored = stored.astype(np.int16 if header.PixelRepresentation else np.uint16)
-    return (int(stored.min()), int(stored.max())) if stored.size else None
 
 
 def _frames(header: Dataset, pixels: Pixels) -> tuple[Frame, ...]:

@@ -26,6 +26,9 @@ class Pixels:
     bits_allocated: int
     bits_stored: int
     signed: bool
+    photometric: str
+    samples: int
+    planar: int
     padding: tuple[int, int] | None
     """The lowest and highest stored values that mean "outside the scan"."""
 

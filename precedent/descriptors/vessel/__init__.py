@@ -1,0 +1,65 @@
+"""Vessel cases: the coronary tree and its lesions, from an X-ray angiogram."""
+
+from collections.abc import Mapping
+
+from precedent.descriptors.kind import Calibrator, Learner, Tracer
+from precedent.descriptors.vessel import facets
+from precedent.descriptors.vessel.measures import MEASURES, TRAITS
+from precedent.descriptors.vessel.study import Study
+from precedent.records.arrays import Floats
+from precedent.records.errors import UsageError
+from precedent.records.findings import Anatomy, Correction, Findings, Norm
+from precedent.records.lumen import Lesion, Pixel, Trace
+from precedent.records.model import LEARNED
+from precedent.records.patient import Facts
+from precedent.records.scan import Angiogram, Scan
+
+
+class _Tracer:
+    def lesions(self, anatomy: Anatomy) -> list[Lesion]:
+        study = Study.from_arrays(anatomy)
+        return [study.lesion(each) for each in study.narrowings]
+
+    def trace(self, anatomy: Anatomy, start: Pixel, end: Pixel) -> Trace:
+        from precedent.descriptors.vessel.tracing import between
+
+        return between(Study.from_arrays(anatomy), start, end)
+
+    def draw(self, anatomy: Anatomy, trace: Trace) -> bytes:
+        from precedent.descriptors.vessel.pictures import traced
+
+        return traced(Study.from_arrays(anatomy), anatomy["picture"], trace)
+
+
+class Vessel:
+    name = "vessel"
+    scans: tuple[type[Scan], ...] = (Angiogram,)
+    analysis_version = 1
+    descriptor_version = 1
+    measures = MEASURES
+    traits: Mapping[str, tuple[str, ...]] = TRAITS
+    facets = facets.FACETS
+    learners: tuple[Learner, ...] = ()
+    comparisons: tuple[Learner, ...] = ()
+    label = "artery"
+    likeness = "layout"
+    trained_weights: Mapping[str, float] = {**{each.name: each.weight for each in facets}, LEARNED: 1}
+    calibrator: Calibrator | None = None
+    tracer: Tracer | None = _Tracer()
+
+    def analyse(self, scan: Angiogram) -> Findings:
+        from precedent.descriptors.vessel.analysis import analyse
+
+        return analyse(scan, self.name)
+
+    def correct(self, anatomy: Anatomy, correction: Correction) -> Findings:
+        raise UsageError("a vessel tree has no parts to correct; to use another frame, ingest that frame as a picture")
+
+    def keep_corrections(self, old: Anatomy, new: Findings) -> Findings:
+        return new
+
+    def embed(self, anatomy: Anatomy) -> Mapping[str, Floats]:
+        return facets.embed(anatomy)
+
+    def norms(self, measurements: Mapping[str, float], facts: Facts) -> Mapping[str, Norm]:
+        return {}

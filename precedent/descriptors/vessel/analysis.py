@@ -1,0 +1,89 @@
+"""From an angiogram to its findings: key frame -> mask -> tree -> lesions."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from precedent.descriptors.kind import OtherKindError
+from precedent.descriptors.vessel import lettering, measures, measuring, narrowings, pictures
+from precedent.descriptors.vessel.frame import Frame, at, on_input
+from precedent.descriptors.vessel.key_frame import best_filled
+from precedent.descriptors.vessel.placement import Placement
+from precedent.descriptors.vessel.segmentation import Segmented
+from precedent.descriptors.vessel.study import Study
+from precedent.descriptors.vessel.tree import STEP, Tree
+from precedent.records.arrays import Mask
+from precedent.records.errors import RefusedError
+from precedent.records.findings import Findings, Segmentation
+from precedent.records.scan import Angiogram
+
+_LEAST_SIDE, _COARSE_SIDE = 200, 400
+_LEAST_GREYS = 24
+_LEAST_MAIN_LENGTH = 90  # Pixels: about 25 mm, as of a right coronary that is blocked after its first segment.
+_SURE = 0.8
+_MAIN, _FINER = 255, 128
+
+
+def analyse(scan: Angiogram, kind: str) -> Findings:
+    key, frame, segmented, tree = _find(scan)
+    written = lettering.text(frame, segmented)
+    # Lettering across a vessel looks like a gap in it.
+    lesions = [each for each in narrowings.lesions(tree, segmented.maps) if not at(written, tree.points[each.point])]
+    study = Study(tree, lesions, frame.placement, scan.mm_per_pixel and scan.mm_per_pixel / frame.placement.scale)
+    picture, traits = lettering.without_text(frame, segmented.tree, written), measures.traits(study, scan.angles)
+    title = ", ".join(traits[name] for name in ("injected", "projection") if name in traits)
+    return Findings(
+        kind=kind,
+        measurements=measures.measurements(study, scan.angles, key),
+        traits=traits,
+        flags=_flags(scan, study),
+        quality=0,  # A study's runs show different things, so none stands for another.
+        renderings=pictures.renderings(study, picture, title[0].upper() + title[1:]),
+        anatomy={**study.to_arrays(), "picture": picture},
+        segmentation=Segmentation(None, partial(_labels, segmented.tree, segmented.main, frame.placement)),
+    )
+
+
+def _find(scan: Angiogram) -> tuple[int, Frame, Segmented, Tree]:
+    error = RefusedError if scan.is_declared else OtherKindError
+    if min(scan.frames.shape[1:]) < _LEAST_SIDE:
+        raise error(f"it is under {_LEAST_SIDE} pixels across, too small to measure vessels in")
+    if len(np.unique(scan.frames[len(scan.frames) // 2, ::4, ::4])) < _LEAST_GREYS:
+        raise error("it has too few shades of grey to be an X-ray: it is blank, a mask or a page of text")
+    # Nothing in a picture's file says whether it is a negative, and some headers have it wrong.
+    for negate in (False, True):
+        frames = scan.frames.max() - scan.frames if negate else scan.frames
+        key = best_filled(frames)
+        frame = Frame.of(frames[key])
+        segmented = Segmented.of(frame)
+        if tree := _coronary_tree(frame, segmented):
+            return key, frame, segmented, tree
+    raise error("no coronary artery filled with contrast was found in it")
+
+
+def _coronary_tree(frame: Frame, segmented: Segmented) -> Tree | None:
+    if not segmented.main.any() or np.median(expit(segmented.maps.main[segmented.main])) < _SURE:
+        return None
+    tree = measuring.measure(frame, segmented)
+    is_enough = tree and sum(each.stop - each.start for each in tree.main_stretches) * STEP >= _LEAST_MAIN_LENGTH
+    return tree if is_enough else None
+
+
+def _flags(scan: Angiogram, study: Study) -> tuple[str, ...]:
+    flags = (
+        [] if scan.mm_per_pixel else [f"no millimetres: {scan.flags[0] if scan.flags else 'it states no pixel size'}"]
+    )
+    if max(scan.frames.shape[1:]) < _COARSE_SIDE:
+        flags.append("a small picture, so narrow vessels are measured roughly")
+    if not study.narrowings:
+        flags.append("no lesion was marked, which does not rule one out: many are missed, and one view hides others")
+    elif not study.tree.is_clear[study.narrowings[0].point]:
+        flags.append("the tightest lesion lies at a junction or under another vessel, so its per cent is less sure")
+    return tuple(flags)
+
+
+def _labels(tree: Mask, main: Mask, placement: Placement) -> NDArray[Any]:
+    return np.select([on_input(main, placement), on_input(tree, placement)], [_MAIN, _FINER]).astype(np.uint8)

@@ -1,0 +1,78 @@
+"""Where a vessel is narrower than it should be, and which of those places are lesions.
+
+Overlap, foreshortening and streaming contrast narrow a profile too. So each narrowing is judged by a logistic model,
+from its depth, its vessel, and what the network makes of the place.
+"""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d, grey_closing, grey_opening
+from scipy.special import expit
+
+from precedent.descriptors.vessel import shipped
+from precedent.descriptors.vessel.frame import at
+from precedent.descriptors.vessel.network import Maps
+from precedent.descriptors.vessel.tree import Narrowing, Tree
+from precedent.records.arrays import Floats
+
+_LONGEST, _BULGE, _BESIDE = 67, 9, 14  # In points: a lesion, a junction's swelling, and a healthy stretch.
+_SHORTEST = 3
+_HEALTHY = 0.93  # Of the envelope.
+_LEAST_PERCENT = 20
+_LEAST_REFERENCE = 4.0  # Pixels: about 1.2 mm.
+_APART = 36  # Pixels between two lesions.
+
+
+def lesions(tree: Tree, maps: Maps) -> list[Narrowing]:
+    """The tightest first."""
+    model, found = shipped.arrays("lesions"), narrowings(tree)
+    return chosen(tree, found, expit(evidence(tree, found, maps) @ model["weights"]), float(model["threshold"]))
+
+
+def narrowings(tree: Tree) -> list[Narrowing]:
+    found = []
+    for vessel in tree.vessels:
+        profile = tree.diameters[vessel]
+        envelope = _envelope(profile)
+        ends = np.flatnonzero(np.diff(np.r_[False, profile < _HEALTHY * envelope, False])).reshape(-1, 2)
+        # A dip at a tip is only the vessel fading from view.
+        for start, stop in ends[(ends[:, 1] <= len(profile) - _SHORTEST) & (np.diff(ends)[:, 0] >= _SHORTEST)].tolist():
+            point = start + int((profile / envelope)[start:stop].argmin())
+            sides = [np.arange(max(start - _BESIDE, 0), start), np.arange(stop, min(stop + _BESIDE, len(profile)))]
+            sides = [each for each in sides if len(each) >= _SHORTEST]
+            healthy = [np.median(np.maximum(profile, envelope)[each]) for each in sides]
+            reference = float(np.interp(point, [each.mean() for each in sides], healthy))
+            first = vessel.start
+            found.append(Narrowing(first + start, first + point, first + stop, float(profile[point]), reference))
+    return [each for each in found if each.percent >= _LEAST_PERCENT and each.reference >= _LEAST_REFERENCE]
+
+
+def evidence(tree: Tree, found: list[Narrowing], maps: Maps) -> Floats:
+    """(narrowings, features)."""
+    heat, main = at(maps.lesion, tree.points), at(maps.main, tree.points)
+    rows = []
+    for each in found:
+        near = np.s_[max(each.point - 5, each.start) : min(each.point + 6, each.stop)]
+        span = np.s_[each.start : each.stop]
+        rows.append(
+            [
+                *(1, heat[near].max(), heat[span].mean(), expit(main[span]).mean(), tree.is_clear[near].mean()),
+                *(min(each.percent, 70) / 10, np.log(each.reference), np.log(each.length)),
+            ]
+        )
+    return np.array(rows, float).reshape(-1, 8)
+
+
+def chosen(tree: Tree, found: list[Narrowing], chances: Floats, threshold: float) -> list[Narrowing]:
+    kept: list[Narrowing] = []
+    for index in np.argsort(-chances)[: np.count_nonzero(chances > threshold)]:
+        place = tree.points[found[index].point]
+        if all(np.hypot(*(tree.points[each.point] - place)) > _APART for each in kept):
+            kept.append(found[index])
+    return sorted(kept, key=lambda each: -each.percent)
+
+
+def _envelope(profile: Floats) -> Floats:
+    """The profile with its dips filled. A step down, as after a branch, is no dip, and nor is the taper to a tip."""
+    plain = grey_opening(gaussian_filter1d(profile, 1.5, mode="nearest"), (_BULGE,), mode="nearest")
+    padded = np.pad(plain, _LONGEST, mode="edge")
+    return np.asarray(grey_closing(padded, (_LONGEST,))[_LONGEST:-_LONGEST])

@@ -1,0 +1,1 @@
+"""Generated coronary angiograms: a tree with known stenoses, in a chest, filmed by a C-arm."""
