@@ -24,7 +24,7 @@ NAMES, CLASSES = np.array(list(LABELS)), np.array(list(LABELS.values()))
 def holding_out(whole, folder, names):
     """A trained archive that has never met some heads."""
     archive = Archive(shutil.copytree(whole.path, tempfile.mkdtemp(dir=folder), dirs_exist_ok=True), database_url="")
-    with archive._catalog.writing() as tx:
+    with archive.catalog.writing() as tx:
         tx.execute(schema.cases.delete().where(schema.cases.c.name.in_(names)))
     archive.train()
     return archive

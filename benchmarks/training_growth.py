@@ -26,7 +26,7 @@ TRAIN = (
 
 def grow(archive, originals, start, stop):
     rng = np.random.default_rng(start)
-    with archive._catalog.writing() as tx:
+    with archive.catalog.writing() as tx:
         for number in range(start, stop):
             case = originals[number % len(originals)]
             anatomy = dict(cases.anatomy(tx, case.id))

@@ -16,16 +16,19 @@ from precedent.indexer.ingest import Ingest, Ingested
 from precedent.indexer.readers import Rejected
 from precedent.indexer.workers import Workers
 from precedent.query import filters, overview, staleness
-from precedent.query.answer import Answer, Question
+from precedent.query.answer import Answer, Example, Question
 from precedent.query.ask import ask
 from precedent.query.lookup import case_named
 from precedent.records.case import Case
 from precedent.records.errors import ArchiveError, NoArchiveError, RefusedError, UsageError
 from precedent.records.findings import Correction
 from precedent.records.lumen import Pixel, Trace
-from precedent.store import cases, clinical, models, pictures, pseudonyms
+from precedent.records.user import LOCAL_USER
+from precedent.store import cases, clinical, models, pictures
 from precedent.store.catalog import Catalog, has_embedded_catalog
 from precedent.store.index import Index
+from precedent.store.pseudonyms import KEY_FILE, Pseudonyms
+from precedent.store.pseudonyms import load as load_pseudonyms
 
 if TYPE_CHECKING:
     from precedent.indexer.sheets import ImportReport
@@ -48,7 +51,7 @@ class Archive:
         url = os.environ.get("PRECEDENT_DATABASE_URL") if database_url is None else database_url
         if not url and not has_embedded_catalog(self.path):
             # Starting afresh here would quietly split one archive in two.
-            if (self.path / pseudonyms.KEY_FILE).exists():
+            if (self.path / KEY_FILE).exists():
                 raise ArchiveError(
                     f"{self.path} has a key but no catalog: set PRECEDENT_DATABASE_URL, or restore its catalog file"
                 )
@@ -58,7 +61,7 @@ class Archive:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise ArchiveError(f"cannot make the archive folder {self.path}: {error.strerror}") from error
-        self._catalog = Catalog(self.path, url)
+        self.catalog = Catalog(self.path, url)
 
     def __enter__(self) -> Self:
         return self
@@ -67,7 +70,7 @@ class Archive:
         self.close()
 
     def close(self) -> None:
-        self._catalog.close()
+        self.catalog.close()
 
     def ingest(
         self,
@@ -90,7 +93,7 @@ class Archive:
     ) -> Iterator[Ingested]:
         """Like `ingest`, but yields each scan as it is committed. It is safe to stop at any point."""
         with Workers(workers) as pool:
-            yield from Ingest(self._catalog, self._pseudonyms, kind, replace=replace).run(_paths(paths), pool)
+            yield from Ingest(self.catalog, self.pseudonyms, kind, replace=replace).run(_paths(paths), pool)
         self._refresh_indexes()
 
     def import_sheet(self, path: PathLike, **options: Any) -> "ImportReport":
@@ -100,20 +103,20 @@ class Archive:
         if options.get("kind"):
             kind_named(options["kind"])
         report = import_sheet(
-            self._catalog, self._pseudonyms, Path(path), SheetOptions(**options), reserved=filters.fields()
+            self.catalog, self.pseudonyms, Path(path), SheetOptions(**options), reserved=filters.fields()
         )
         if not options.get("dry_run"):
-            embedding.refresh(self._catalog)
+            embedding.refresh(self.catalog)
         return report
 
     def drop_column(self, name: str) -> int:
         """Remove an imported column, and say how many cases had a value in it. What was learned from it goes too."""
-        with self._catalog.writing() as tx:
+        with self.catalog.writing() as tx:
             count = clinical.drop_column(tx, name)
             for model in models.all_active(tx):
                 if model.calibration and model.calibration.column == name:
                     pictures.forget_calibration(self.path, model.kind)
-        embedding.retire(self._catalog, name)
+        embedding.retire(self.catalog, name)
         self._refresh_indexes()
         return count
 
@@ -137,9 +140,7 @@ class Archive:
             not_fractured=_texts(not_fractured),
             reset=reset,
         )
-        if not any(vars(correction).values()):
-            raise UsageError("say what to correct: a level's name, its use or its fracture; or reset")
-        return self.show(corrections.correct(self._catalog, case, correction))
+        return self.show(corrections.correct(self.catalog, case, correction, LOCAL_USER))
 
     def train(
         self,
@@ -155,17 +156,17 @@ class Archive:
 
         kinds = [kind_named(name) for name in self._kinds(kind)]
         if label and len(kinds) > 1:
-            with self._catalog.reading() as tx:
+            with self.catalog.reading() as tx:
                 kinds = [each for each in kinds if Subject.choose(tx, each, label).is_recorded(tx)]
             if not kinds:
                 raise UsageError(f"no case from before surgery has a class in {label}")
-        trained = [train(self._catalog, self.path, each, label, dxa, advance) for each in kinds]
+        trained = [train(self.catalog, self.path, each, label, dxa, advance) for each in kinds]
         self._refresh_indexes()
         return trained
 
     def training_due(self) -> dict[str, str]:
         """The kinds that should be trained, or trained again, with the reason."""
-        with self._catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             return {
                 model.kind: reason for model in models.all_active(tx) if (reason := staleness.training_due(tx, model))
             }
@@ -189,7 +190,7 @@ class Archive:
         if len(names) > 1:
             raise UsageError(f"say which kind to evaluate: {', '.join(names)}")
         found = assess(
-            self._catalog,
+            self.catalog,
             kind_named(names[0]),
             label,
             Question(k=k, where=_texts(where)),
@@ -201,7 +202,7 @@ class Archive:
 
     def subclasses(self) -> list[overview.Subclass]:
         """The groups of like shape that training found within each class."""
-        with self._catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             return overview.subclasses(tx)
 
     @staticmethod
@@ -228,48 +229,51 @@ class Archive:
     ) -> Iterator[Answer | Rejected]:
         """An answer for each case's id or name, and for each scan in the files and folders; or why a scan has none."""
         asked = Question(**question)
-        with self._catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             filters.read(tx, asked.where)  # Fail before any scan is read.
         typed = [os.fspath(each) for each in _listed(examples)]
-        for example in resolve(self._catalog, lambda: self._pseudonyms, typed, kind):
+        for example in resolve(self.catalog, lambda: self.pseudonyms, typed, kind):
             if isinstance(example, Rejected):
                 yield example
                 continue
-            embedding.ensure_model(self._catalog, kind_named(example.case.kind))
-            with self._catalog.reading() as tx:
-                answer = ask(tx, self.path, example, asked)
-            yield answer
+            yield self.answer(example, asked)
+
+    def answer(self, example: Example, question: Question, *, files: bool = True) -> Answer:
+        """For an example that has been read already. Without `files`, the results' renderings are not written out."""
+        embedding.ensure_model(self.catalog, kind_named(example.case.kind))
+        with self.catalog.reading() as tx:
+            return ask(tx, self.path, example, question, files=files)
 
     def trace(self, example: PathLike, start: Pixel, end: Pixel, *, out: PathLike | None = None) -> Trace:
         """Follow a vessel between two (x, y) pixels of a case or a scan, and draw it in the PNG `out`."""
         picture = Path(out) if out else None
         if os.path.lexists(example):
             return tracing.of_scan(Path(example), start, end, picture)
-        with self._catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             case = case_named(tx, os.fspath(example))
             return tracing.of_anatomy(case.kind, cases.anatomy(tx, case.id), start, end, picture)
 
     def cases(self, where: str | Iterable[str] = ()) -> Iterator[Case]:
         """The cases that pass every filter."""
-        with self._catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             yield from cases.matching(tx, filters.read(tx, _texts(where)))
 
     def why_no_cases(self, where: Iterable[str]) -> list[str]:
         """What each filter does alone, in words."""
-        with self._catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             return filters.why_none(tx, list(where))
 
     def show(self, case: str) -> overview.Detail:
         """One case in full, by its id or name."""
-        with self._catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             return overview.detail(tx, self.path, case_named(tx, case))
 
     def status(self) -> overview.Status:
-        with self._catalog.reading() as tx:
-            return overview.status(tx, self.path, self._catalog.location)
+        with self.catalog.reading() as tx:
+            return overview.status(tx, self.path, self.catalog.location)
 
     def _kinds(self, named: str | None) -> list[str]:
-        with self._catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             names = [kind_named(named).name] if named else list(cases.census(tx))
         if not names:
             raise RefusedError("the archive has no cases yet; add some with `precedent ingest`")
@@ -277,13 +281,13 @@ class Archive:
 
     def _refresh_indexes(self) -> None:
         """Opening an index brings it up to date, which spares the next query that."""
-        with self._catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             for model in models.all_active(tx):
                 Index(self.path, tx, model)
 
     @cached_property
-    def _pseudonyms(self) -> pseudonyms.Pseudonyms:
-        return pseudonyms.load(self._catalog, self.path)
+    def pseudonyms(self) -> Pseudonyms:
+        return load_pseudonyms(self.catalog, self.path)
 
 
 def _folder(path: PathLike | None) -> Path:

@@ -25,6 +25,9 @@ COMMANDS = (
     "evaluate",
     "subclasses",
     "drop-column",
+    "serve",
+    "users",
+    "audit",
 )
 _LISTINGS = ("cases", "status", "subclasses")
 _MODULES = {"import": "import_sheet", "drop-column": "drop_column"}

@@ -8,6 +8,7 @@ from precedent.cli.terminal import counted, say
 from precedent.learning.intervals import Estimate
 from precedent.query.answer import Answer, Precedent
 from precedent.query.outcomes import Outcome
+from precedent.query.wording import age
 from precedent.records.case import quantity, title_and_unit, word
 
 
@@ -53,7 +54,7 @@ def _precedent(result: Precedent) -> None:
         views.line(
             "later",
             [
-                f"{later.name or later.id} at {views.age(later.facts.age_months) or later.facts.study_date}",
+                f"{later.title} at {age(later.facts.age_months) or later.facts.study_date}",
                 *views.headline_texts(later).values(),
             ],
         )

@@ -1,4 +1,6 @@
 import shlex
+import shutil
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -35,4 +37,6 @@ def command(folder: Path | None, kind: str | None, as_json: bool) -> None:
         if trained.calibration:
             scores.calibration(trained.calibration, trained.calibration_plot)
             say()
-    say(f"Now try:  precedent --archive {shlex.quote(str(demo.archive))} cases", err=True)
+    program = "precedent" if shutil.which("precedent") else str(Path(sys.executable).with_name("precedent"))
+    say("To open it in your browser, run this and follow the link that it prints:", err=True)
+    say(("  " + shlex.join([program, "--archive", str(demo.archive), "serve"]), "bold"), err=True)

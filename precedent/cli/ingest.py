@@ -61,7 +61,10 @@ def command(paths: tuple[Path, ...], kind: str | None, workers: int | None, repl
             err=True,
         )
     if not any(reasons.values()):
-        say("No scan was found. Precedent reads DICOM CT, NIfTI, NRRD, MHA, PLY, STL and OBJ.", err=True)
+        say(
+            "No scan was found. Precedent reads DICOM CT and XA, NIfTI, NRRD, MHA, PLY, STL, OBJ, PNG and JPEG.",
+            err=True,
+        )
     say_if_training_is_due(archive)
     raise SystemExit(bool(reasons["refused"]))
 

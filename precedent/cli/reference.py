@@ -22,7 +22,10 @@ def reference() -> str:
     for name in COMMANDS:
         command = main.get_command(root, name)
         assert command is not None
-        sections.append(f"## {name}\n\n```\n{command.get_help(click.Context(command, root, name))}\n```\n")
+        context = click.Context(command, root, name)
+        below = [click.Context(each, context, own) for own, each in getattr(command, "commands", {}).items()]
+        texts = "\n\n".join(each.get_help() for each in (context, *below))
+        sections.append(f"## {name}\n\n```\n{texts}\n```\n")
     return "\n".join(sections)
 
 

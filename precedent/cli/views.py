@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from precedent.cli.terminal import say, table
 from precedent.descriptors import kind_named
 from precedent.descriptors.kind import headlines
+from precedent.query.wording import GENERATED, about, age, norm
 from precedent.records.case import Case, spoken
 from precedent.records.findings import Norm
 from precedent.records.lumen import Lesion
@@ -17,26 +18,15 @@ from precedent.records.lumen import Lesion
 if TYPE_CHECKING:
     from precedent.query.overview import Detail
 
-GENERATED = "generated: labels and outcomes are invented"
 _INDENT = "    "
 _TITLE_WIDTH = 10
 
 
-def age(months: float | None) -> str:
-    if months is None:
-        return ""
-    return f"{months:.1f} months" if months < 36 else f"{months // 12:.0f} years"
-
-
-def about(case: Case) -> list[str]:
-    facts, stage = case.facts, "" if case.stage == "unknown" else f"{case.stage} surgery"
-    foremost = [case.traits[name] for name in islice(kind_named(case.kind).traits, 1)]
-    return [each for each in (age(facts.age_months), facts.sex, str(facts.study_date or ""), stage, *foremost) if each]
-
-
 def heading(case: Case, lead: str = "", title: str | None = None) -> None:
     details = ", ".join([*([case.id] if case.name and not title else []), *about(case)])
-    say((lead + (title or case.name or case.id), "bold"), "  ", (details, "dim"))
+    say((lead + (title or case.title), "bold"), "  ", (details, "dim"))
+    if case.excluded:
+        say(_INDENT, ("excluded by an editor: it is offered as no precedent", "yellow"))
     if case.facts.generated:
         say(_INDENT, (GENERATED, "yellow"))
 
@@ -78,7 +68,7 @@ def measurements(kind: str, values: Mapping[str, float], norms: Mapping[str, Nor
     """Those of the whole, then a column for each part."""
     present = [each for each in kind_named(kind).measures if each.name in values]
     rows = [
-        (each.title, each.figure(values), each.unit, _norm(norms.get(each.name))) for each in present if not each.part
+        (each.title, each.figure(values), each.unit, norm(norms.get(each.name))) for each in present if not each.part
     ]
     table(("", "", "", ""), rows, numbers=[1], indent=_INDENT)
     parts = {part: list(group) for part, group in groupby(present, key=lambda each: each.part) if part}
@@ -97,7 +87,7 @@ def detail(found: "Detail") -> None:
         "patient",
         [
             found.case.patient,
-            *(f"also {other.name or other.id} ({', '.join(about(other))})" for other in found.same_patient),
+            *(f"also {other.title} ({', '.join(about(other))})" for other in found.same_patient),
         ],
     )
     line("kind", [traits(found.case.kind, found.case.traits)])
@@ -151,10 +141,4 @@ def headline_texts(case: Case) -> dict[str, str]:
 
 def headline_measures(case: Case, norms: Mapping[str, Norm]) -> None:
     texts = headline_texts(case)
-    line("measures", (text + (f" ({_norm(norms[name])})" if name in norms else "") for name, text in texts.items()))
-
-
-def _norm(norm: Norm | None) -> str:
-    if norm is None:
-        return ""
-    return f"normal for age {norm.mean:g}" + (f", SD {norm.sd:g}" if norm.sd else "")
+    line("measures", (text + (f" ({norm(norms[name])})" if name in norms else "") for name, text in texts.items()))

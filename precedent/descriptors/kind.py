@@ -104,6 +104,8 @@ class Kind(Protocol):
     traits: Mapping[str, tuple[str, ...]]
     facets: tuple[Facet, ...]
     """Those that need no training."""
+    facet_titles: Mapping[str, str]
+    """Each facet of its own, in a clinician's words."""
     learners: tuple[Learner, ...]
     comparisons: tuple[Learner, ...]
     """Published descriptors that evaluation reports beside the facets."""
@@ -128,6 +130,9 @@ class Kind(Protocol):
 
     def embed(self, anatomy: Anatomy) -> Mapping[str, Floats]:
         """Each facet as (views, width), scaled so that two cases picked at random lie about 1 apart."""
+
+    def compare(self, one: Anatomy, other: Anatomy) -> Mapping[str, object]:
+        """What the kind's web page needs to show two cases together, beyond their renderings, as JSON would hold it."""
 
     def norms(self, measurements: Mapping[str, float], facts: Facts) -> Mapping[str, Norm]:
         """Reference values for those measurements that have one at the patient's age."""

@@ -4,11 +4,11 @@ from precedent.descriptors import kind_named
 from precedent.indexer import embedding
 from precedent.query.lookup import case_named
 from precedent.records.findings import Correction, Findings
-from precedent.store import cases, enrolment, models
+from precedent.store import cases, enrolment, history, models
 from precedent.store.catalog import Catalog, Transaction
 
 
-def correct(catalog: Catalog, name: str, correction: Correction) -> str:
+def correct(catalog: Catalog, name: str, correction: Correction, author: str) -> str:
     """Returns the case's id."""
     with catalog.reading() as tx:
         case = case_named(tx, name)
@@ -18,6 +18,7 @@ def correct(catalog: Catalog, name: str, correction: Correction) -> str:
         findings = kind.correct(cases.anatomy(tx, case.id), correction)
         enrolment.put_findings(tx, case.id, findings)
         embedding.take_in(tx, models.required(tx, kind.name), case.id, findings.anatomy)
+        history.add(tx, case.id, author, "levels", None, correction.words)
     return case.id
 
 

@@ -28,10 +28,10 @@ def resolve(
             raise UsageError(f"{text} is a {case.kind} case, not a {kind} case")
     for is_stored, run in groupby(typed, key=named.__contains__):
         if is_stored:
-            yield from (_stored(catalog, text, named[text]) for text in run)
+            yield from (stored(catalog, text, named[text]) for text in run)
         else:
             for each in analyse_all([Path(text) for text in run], kind):
-                yield each if isinstance(each, Rejected) else _scanned(catalog, key(), each)
+                yield each if isinstance(each, Rejected) else scanned(catalog, key(), each)
 
 
 def _names_a_case(tx: Transaction, text: str) -> bool:
@@ -39,13 +39,13 @@ def _names_a_case(tx: Transaction, text: str) -> bool:
     return not os.path.lexists(text) or (Path(text).is_dir() and bool(cases_named(tx, text)))
 
 
-def _stored(catalog: Catalog, source: str, case: Case) -> Example:
+def stored(catalog: Catalog, source: str, case: Case) -> Example:
     with catalog.reading() as tx:
         renderings = cases.renderings(tx, case.id)
     return Example(source=source, case=case, patients=frozenset([case.patient]), renderings=renderings)
 
 
-def _scanned(catalog: Catalog, pseudonyms: Pseudonyms, analysed: Analysed) -> Example:
+def scanned(catalog: Catalog, pseudonyms: Pseudonyms, analysed: Analysed) -> Example:
     """If the archive has this scan too, the example takes on what sheets and users have said of it."""
     entry = identify.entry(analysed.item, pseudonyms)
     with catalog.reading() as tx:

@@ -1,9 +1,11 @@
 """The ingest pipeline: find, identify, analyse in workers, then commit each case in a transaction of its own."""
 
+import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import asdict, dataclass, field
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Literal
 
@@ -13,7 +15,7 @@ from precedent.indexer.analysis import Analysed
 from precedent.indexer.readers import Item, Rejected, find
 from precedent.indexer.workers import Workers
 from precedent.records.errors import RefusedError
-from precedent.store import enrolment, models, refusals
+from precedent.store import enrolment, models, refusals, settings
 from precedent.store.catalog import Catalog, Transaction
 from precedent.store.enrolment import Entry
 from precedent.store.pseudonyms import NAME_SCHEMES, Handle, Pseudonyms
@@ -51,6 +53,14 @@ class Ingest:
         self._catalog, self._pseudonyms, self._kind = catalog, pseudonyms, kind and kind_named(kind).name
 
     def run(self, paths: Sequence[Path], workers: Workers) -> Iterator[Ingested]:
+        tally: Counter[str] = Counter()
+        for each in self._each(paths, workers):
+            tally[each.status] += 1
+            yield each
+        with self._catalog.noting() as tx:
+            settings.put(tx, settings.LAST_INGEST, json.dumps({"at": datetime.now(UTC).isoformat(), "counts": tally}))
+
+    def _each(self, paths: Sequence[Path], workers: Workers) -> Iterator[Ingested]:
         started = (self._start(found, workers) for found in find(paths, map=workers.map))
         for each in workers.ahead(started):
             done = analysis.collect(each.item, each.future) if isinstance(each, _Started) else each

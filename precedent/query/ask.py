@@ -8,22 +8,24 @@ import numpy as np
 
 from precedent.descriptors import kind_named
 from precedent.descriptors.vectors import vectorise
-from precedent.query import filters, judgement, outcomes, reasons, steering
+from precedent.query import filters, judgement, outcomes, overview, reasons, steering
 from precedent.query.answer import Answer, Example, Precedent, Question
 from precedent.query.cohort import Cohort
 from precedent.query.labels import default_label
 from precedent.query.lookup import case_named
 from precedent.query.search import Hit, Search
+from precedent.records.arrays import Floats
 from precedent.records.case import Case
 from precedent.records.errors import UsageError
-from precedent.records.filter import KIND, NOT_AFTER_SURGERY, PATIENT, STAGE, Filter
-from precedent.store import cases, clinical, models, pictures, vectors
+from precedent.records.filter import NOT_AFTER_SURGERY, STAGE
+from precedent.records.model import Model
+from precedent.store import cases, clinical, models, vectors
 from precedent.store.candidates import Eligibility
 from precedent.store.catalog import Transaction
 from precedent.store.index import Index
 
 
-def ask(tx: Transaction, archive: Path, example: Example, question: Question) -> Answer:
+def ask(tx: Transaction, archive: Path, example: Example, question: Question, *, files: bool) -> Answer:
     subject = example.case
     model, where = models.required(tx, subject.kind), filters.read(tx, question.where)
     like, unlike = (_steered_by(tx, names, subject.kind) for names in (question.like, question.unlike))
@@ -31,7 +33,7 @@ def ask(tx: Transaction, archive: Path, example: Example, question: Question) ->
         raise UsageError(f"{both.name or both.id} is given as both like and unlike; choose one")
     plain = Search(
         index=Index(archive, tx, model),
-        views=vectors.views(tx, model, subject.id) if example.anatomy is None else vectorise(model, example.anatomy),
+        views=views_of(tx, model, example),
         weights=steering.weights(model, question.weights),
         eligibility=Eligibility(
             # Scans from after surgery are no precedents for planning one, unless they are asked for.
@@ -49,7 +51,7 @@ def ask(tx: Transaction, archive: Path, example: Example, question: Question) ->
         ),
     )
     cohort = Cohort.draw(tx, model)
-    results = _precedents(tx, archive, subject, steered, steered.nearest(tx, question.k), cohort)
+    results = _precedents(tx, archive if files else None, subject, steered, steered.nearest(tx, question.k), cohort)
     close = judgement.is_close(tx, plain, cohort)
     predicted, notes = judgement.predict(tx, plain, cohort) if close and subject.stage != "after" else ({}, [])
     if subject.stage == "after" and model.classifier:
@@ -71,6 +73,10 @@ def ask(tx: Transaction, archive: Path, example: Example, question: Question) ->
     )
 
 
+def views_of(tx: Transaction, model: Model, example: Example) -> Floats:
+    return vectors.views(tx, model, example.case.id) if example.anatomy is None else vectorise(model, example.anatomy)
+
+
 def _steered_by(tx: Transaction, names: Sequence[str], kind: str) -> list[Case]:
     found = [case_named(tx, name) for name in names]
     if other := next((case for case in found if case.kind != kind), None):
@@ -79,11 +85,10 @@ def _steered_by(tx: Transaction, names: Sequence[str], kind: str) -> list[Case]:
 
 
 def _precedents(
-    tx: Transaction, archive: Path, subject: Case, search: Search, hits: Sequence[Hit], cohort: Cohort
+    tx: Transaction, archive: Path | None, subject: Case, search: Search, hits: Sequence[Hit], cohort: Cohort
 ) -> list[Precedent]:
     found = cases.get(tx, [hit.case for hit in hits])
-    patients = Filter(PATIENT, "=", tuple(case.patient for case in found.values()))
-    later = list(cases.matching(tx, [patients, Filter(KIND, "=", (subject.kind,)), Filter(STAGE, "=", ("after",))]))
+    later = overview.after_surgery(tx, list(found.values()))
     similarities = cohort.similarities(np.array([hit.distance for hit in hits]), search.weights)
     results = []
     for rank, (hit, similarity) in enumerate(zip(hits, similarities, strict=True), start=1):
@@ -97,8 +102,8 @@ def _precedents(
                 similarity=similarity,
                 shares=shares,
                 why=reasons.why(kind_named(case.kind), shares, subject.measurements, case.measurements, cohort.spreads),
-                renderings=pictures.export(cases.renderings(tx, case.id), archive / pictures.FOLDER / case.id),
-                after_surgery=[each for each in later if each.patient == case.patient and each.id != case.id],
+                renderings=overview.exported(tx, archive, case),
+                after_surgery=later[case.id],
             )
         )
     return results

@@ -1,14 +1,17 @@
 """A sample of the archive, against which a distance or a difference can be called small or large."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from precedent.descriptors import kind_named
+from precedent.descriptors.kind import of_the_whole
 from precedent.descriptors.vectors import fixed_weights
 from precedent.learning import copies, nnd
 from precedent.records.arrays import Floats, Ints
-from precedent.records.filter import NOT_AFTER_SURGERY
+from precedent.records.filter import NOT_AFTER_SURGERY, NOT_EXCLUDED
 from precedent.records.model import Model
 from precedent.store import vectors
 from precedent.store.catalog import Transaction
@@ -21,18 +24,23 @@ class Cohort:
     model: Model
     vectors: Floats
     patients: Ints
-    spreads: dict[str, float]
-    """Each measurement's standard deviation."""
+    measurements: Sequence[Mapping[str, float]]
 
     @classmethod
     def draw(cls, tx: Transaction, model: Model) -> "Cohort":
-        known = vectors.sample(tx, model, [NOT_AFTER_SURGERY], SAMPLE)
-        names = {name for row in known for name in row.measurements}
-        spreads = {
-            name: float(np.std([row.measurements[name] for row in known if name in row.measurements])) for name in names
-        }
+        known = vectors.sample(tx, model, [NOT_AFTER_SURGERY, NOT_EXCLUDED], SAMPLE)
         _, patients = np.unique([row.patient for row in known], return_inverse=True)
-        return cls(model, np.array([row.views for row in known]), patients, spreads)
+        return cls(model, np.array([row.views for row in known]), patients, [row.measurements for row in known])
+
+    def values(self, name: str) -> list[float]:
+        """Of one measurement, in the cases that have it."""
+        return [each[name] for each in self.measurements if name in each]
+
+    @cached_property
+    def spreads(self) -> dict[str, float]:
+        """The standard deviation of each measurement of the whole."""
+        names = [each.name for each in of_the_whole(kind_named(self.model.kind))]
+        return {name: float(np.std(values)) for name in names if (values := self.values(name))}
 
     def similarities(self, distances: Floats, weights: Floats) -> list[float | None]:
         """For each distance, the share of pairs of patients that are further apart; none until there is a pair."""

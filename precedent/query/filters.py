@@ -80,10 +80,10 @@ def _parse(text: str, known: Mapping[str, Field]) -> Filter:
         raise UsageError(f"{name} holds words, which have no order: use = or != in {text!r}")
     is_list = is_equality and field.type in ("category", "boolean") and _level(typed, field) is None
     parts = typed.split(",") if is_list else [typed]
-    return Filter(field, cast(Operator, operator), tuple(_value(part.strip().strip("'\""), field) for part in parts))
+    return Filter(field, cast(Operator, operator), tuple(value(part.strip().strip("'\""), field) for part in parts))
 
 
-def _value(typed: str, field: Field) -> Value:
+def value(typed: str, field: Field) -> Value:
     try:
         if field.type == "number" and math.isfinite(number := float(typed)):
             return number
@@ -94,7 +94,7 @@ def _value(typed: str, field: Field) -> Value:
     except (ValueError, KeyError):
         pass
     if field.type in _EXPECTED:
-        raise UsageError(f"{field.name} must be compared with {_EXPECTED[field.type]}, not {typed!r}")
+        raise UsageError(f"{field.name} must be {_EXPECTED[field.type]}, not {typed!r}")
     if field.type == "text":
         return typed
     # A word that no case has is kept: it simply matches nothing. One that is nearly a known word is a slip.

@@ -1,5 +1,6 @@
 """What the archive holds: one case in full, and the whole in figures."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -7,11 +8,11 @@ from pathlib import Path
 from precedent.descriptors import kind_named
 from precedent.query.staleness import training_due
 from precedent.records.case import Case, Column
-from precedent.records.filter import PATIENT, SUBCLASS, Filter, matchable
+from precedent.records.filter import PATIENT, STAGE, SUBCLASS, Filter, matchable
 from precedent.records.findings import Norm
 from precedent.records.learned import Training
 from precedent.records.lumen import Lesion
-from precedent.store import cases, clinical, models, pictures, refusals
+from precedent.store import cases, clinical, models, pictures, refusals, settings
 from precedent.store.catalog import Transaction
 from precedent.store.refusals import Refusal
 
@@ -44,10 +45,13 @@ class KindStatus:
     patients: int
     generated: int
     weights: Mapping[str, float]
+    model: int
+    """Rises with each training."""
+    analysis_version: int
     training: Training | None
     training_due: str | None
-    calibrated_against: str | None
     """Why, if it is."""
+    calibrated_against: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,12 +70,20 @@ class Subclass:
         return asdict(self)
 
 
+@dataclass(frozen=True)
+class LastIngest:
+    at: str
+    """When it ended, in ISO form."""
+    counts: Mapping[str, int]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Status:
     archive: Path
     catalog: str
     kinds: Mapping[str, KindStatus]
     columns: Sequence[Column]
+    last_ingest: LastIngest | None
     refused: int
     latest_refusals: Sequence[Refusal]
 
@@ -84,13 +96,28 @@ class Status:
         }
 
 
-def detail(tx: Transaction, archive: Path, case: Case) -> Detail:
+def after_surgery(tx: Transaction, these: Sequence[Case]) -> dict[str, list[Case]]:
+    """For each case, its patient's other scans of that kind from after surgery."""
+    patients = Filter(PATIENT, "=", tuple(case.patient for case in these))
+    later = list(cases.matching(tx, [patients, Filter(STAGE, "=", ("after",))]))
+    return {
+        case.id: [each for each in later if (each.patient, each.kind) == (case.patient, case.kind) and each != case]
+        for case in these
+    }
+
+
+def exported(tx: Transaction, archive: Path | None, case: Case) -> dict[str, Path]:
+    """A case's renderings as files in the archive's folder; none for a caller that serves them from the catalog."""
+    return pictures.export(cases.renderings(tx, case.id), archive / pictures.FOLDER / case.id) if archive else {}
+
+
+def detail(tx: Transaction, archive: Path | None, case: Case) -> Detail:
     kind = kind_named(case.kind)
     return Detail(
         case=case,
         norms=kind.norms(case.measurements, case.facts),
         lesions=kind.tracer.lesions(cases.anatomy(tx, case.id)) if kind.tracer else (),
-        renderings=pictures.export(cases.renderings(tx, case.id), archive / pictures.FOLDER / case.id),
+        renderings=exported(tx, archive, case),
         same_patient=[
             other for other in cases.matching(tx, [Filter(PATIENT, "=", (case.patient,))]) if other.id != case.id
         ],
@@ -106,6 +133,8 @@ def status(tx: Transaction, archive: Path, catalog: str) -> Status:
             patients=patients,
             generated=generated,
             weights={facet.name: facet.weight for facet in model.facets},
+            model=model.id,
+            analysis_version=kind_named(kind).analysis_version,
             training=model.training,
             training_due=training_due(tx, model),
             calibrated_against=model.calibration.column if model.calibration else None,
@@ -115,6 +144,7 @@ def status(tx: Transaction, archive: Path, catalog: str) -> Status:
         catalog=catalog,
         kinds=kinds,
         columns=clinical.columns(tx),
+        last_ingest=LastIngest(**json.loads(last)) if (last := settings.get(tx, settings.LAST_INGEST)) else None,
         refused=refusals.count(tx),
         latest_refusals=refusals.latest(tx, _REFUSALS_LISTED),
     )

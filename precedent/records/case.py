@@ -44,6 +44,12 @@ class Case:
     stage: str = "unknown"
     """Whether the scan is from `before` or `after` the patient's surgery, if both dates are known."""
     subclass: str | None = None
+    excluded: bool = False
+    """An editor has said that it must not be offered as a precedent, nor learned from."""
+
+    @property
+    def title(self) -> str:
+        return self.name or self.id
 
     @property
     def clinical(self) -> Mapping[str, Value]:
@@ -59,6 +65,7 @@ class Case:
             **facts,
             "stage": self.stage,
             "subclass": self.subclass,
+            "excluded": self.excluded,
             "labels": self.labels,
             "outcomes": self.outcomes,
             "measurements": self.measurements,

@@ -23,3 +23,11 @@ class ArchiveError(PrecedentError):
 
 class NoArchiveError(ArchiveError):
     """Nothing has been ingested in that folder, whose name may be mistyped."""
+
+
+class NotFoundError(UsageError):
+    """What was named is not there, or is no longer."""
+
+
+class BusyError(PrecedentError):
+    """Too many tries, or too much at once. The same request may work later."""

@@ -35,6 +35,7 @@ SUBCLASS = Field("subclass", "subclass", "category")
 AGE = Field("age_months", "fact", "number")
 KIND = Field("kind", "fact", "category")
 NOT_AFTER_SURGERY = Filter(STAGE, "!=", ("after",))
+NOT_EXCLUDED = Filter(Field("excluded", "fact", "boolean"), "=", (False,))
 
 FACT_FIELDS = (
     STAGE,
@@ -42,6 +43,7 @@ FACT_FIELDS = (
     Field("sex", "fact", "category", ("F", "M")),
     Field("study_date", "fact", "date"),
     Field("generated", "fact", "boolean"),
+    NOT_EXCLUDED.field,
     PATIENT,
     Field("name", "fact", "text"),
 )
@@ -49,4 +51,4 @@ FACT_FIELDS = (
 
 def matchable(kind: str) -> list[Filter]:
     """A kind's cases that can be precedents."""
-    return [Filter(KIND, "=", (kind,)), NOT_AFTER_SURGERY]
+    return [Filter(KIND, "=", (kind,)), NOT_AFTER_SURGERY, NOT_EXCLUDED]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from precedent.records.arrays import Floats
+from precedent.records.errors import UsageError
 
 Anatomy = Mapping[str, NDArray[Any]]
 """Named arrays, enough to compute every descriptor again without the source images."""
@@ -49,6 +50,22 @@ class Correction:
     not_fractured: Sequence[str] = ()
     reset: bool = False
     """Forget the earlier corrections."""
+
+    def __post_init__(self) -> None:
+        if not self.words:
+            raise UsageError("say what to correct: a level's name, its use or its fracture; or reset")
+
+    @property
+    def words(self) -> str:
+        verdicts = {"excluded": self.exclude, "used": self.include, "fractured": self.fractured}
+        verdicts["not fractured"] = self.not_fractured
+        return ", ".join(
+            [
+                *["earlier corrections undone"] * self.reset,
+                *(f"{old} is {new}" for old, new in self.rename.items()),
+                *(f"{name} {verdict}" for verdict, names in verdicts.items() for name in names),
+            ]
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

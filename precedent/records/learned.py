@@ -1,7 +1,7 @@
 """What training learns, as plain arrays. Using it needs nothing but NumPy, and loading it runs no code."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -94,6 +94,8 @@ class Training:
     cases: int
     classes: tuple[str, ...]
     class_counts: tuple[int, ...]
+    scores: Mapping[str, float] = field(default_factory=dict)
+    """From cross-validation by patient: `precision` at 5, and how many of the `tested` were predicted `right`."""
     readings_column: str | None = None
     """What was calibrated against, with how many values it had and their sum."""
     readings: int = 0

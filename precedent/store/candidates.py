@@ -49,6 +49,7 @@ def all_rows(tx: Transaction, model: Model, eligibility: Eligibility) -> Ints:
 def _eligible(eligibility: Eligibility, *columns: sa.ColumnElement[Any]) -> sa.Select[Any]:
     def allowed(table: sa.FromClause) -> sa.ColumnElement[bool]:
         return sa.and_(
+            ~table.c.excluded,
             passes(table, eligibility.filters),
             table.c.id.not_in(list(eligibility.not_cases)),
             table.c.patient.not_in(list(eligibility.not_patients)),

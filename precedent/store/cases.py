@@ -36,6 +36,14 @@ def matching(tx: Transaction, filters: Sequence[Filter]) -> Iterator[Case]:
         yield _case(row, columns)
 
 
+def newest(tx: Transaction, filters: Sequence[Filter], skip: int, count: int) -> list[Case]:
+    """A page of the cases that pass, the latest added first."""
+    query = sa.select(cases.c.id).where(passes(cases, filters)).order_by(cases.c.added.desc())
+    ids = list(tx.scalars(query.offset(skip).limit(count)))
+    found = get(tx, ids)
+    return [found[each] for each in ids]
+
+
 def look_up(tx: Transaction, wanted: Iterable[Handle]) -> dict[Handle, list[str]]:
     """The ids of the cases behind each handle; a handle that no case has is left out."""
     wanted = set(wanted)
@@ -61,6 +69,22 @@ def renderings(tx: Transaction, case_id: str) -> dict[str, bytes]:
     return {row.role: row.png for row in rows}
 
 
+def rendering(tx: Transaction, case_id: str, role: str) -> bytes | None:
+    table = schema.renderings
+    png: bytes | None = tx.scalar(sa.select(table.c.png).where(table.c.case_id == case_id, table.c.role == role))
+    return png
+
+
+def roles(tx: Transaction, ids: Sequence[str]) -> dict[str, list[str]]:
+    """The names of each case's renderings."""
+    table, found = schema.renderings, defaultdict(list)
+    for batch in batches(ids):
+        query = sa.select(table.c.case_id, table.c.role).where(table.c.case_id.in_(batch)).order_by(table.c.position)
+        for case_id, role in tx.execute(query):
+            found[case_id].append(role)
+    return found
+
+
 def census(tx: Transaction) -> dict[str, tuple[int, int, int]]:
     """How many cases, patients and generated cases each kind has."""
     counts = (
@@ -74,9 +98,16 @@ def census(tx: Transaction) -> dict[str, tuple[int, int, int]]:
 
 def tally(tx: Transaction, field: Field, filters: Sequence[Filter] = ()) -> dict[Value | None, int]:
     """How many of the cases that pass have each value of a field."""
-    values = sa.select(stored(cases, field).label("value")).where(passes(cases, filters)).subquery()
-    rows = tx.execute(sa.select(values.c.value, sa.func.count().label("cases")).group_by(values.c.value))
-    return {row.value: row.cases for row in rows}
+    return {value: count for (value,), count in cross_tally(tx, [field], filters).items()}
+
+
+def cross_tally(
+    tx: Transaction, fields: Sequence[Field], filters: Sequence[Filter]
+) -> dict[tuple[Value | None, ...], int]:
+    """The same for each combination of several fields' values."""
+    columns = [stored(cases, field).label(f"value_{at}") for at, field in enumerate(fields)]
+    values = sa.select(*columns).where(passes(cases, filters)).subquery()
+    return {row[:-1]: row[-1] for row in tx.execute(sa.select(*values.c, sa.func.count()).group_by(*values.c))}
 
 
 def count(tx: Transaction, filters: Sequence[Filter] = (), having: Field | None = None) -> int:
@@ -102,6 +133,7 @@ def _case(row: Any, columns: Sequence[Column]) -> Case:
         traits=row.traits,
         stage=row.stage,
         subclass=row.subclass,
+        excluded=row.excluded,
         flags=tuple(row.flags),
         labels={column.name: row.clinical[column.name] for column in present if column.role == "label"},
         outcomes={column.name: row.clinical[column.name] for column in present if column.role == "outcome"},

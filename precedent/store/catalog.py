@@ -2,9 +2,11 @@
 
 import json
 import os
+import secrets
 import sqlite3
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -12,7 +14,7 @@ from typing import TypeVar
 import sqlalchemy as sa
 
 from precedent.records.errors import ArchiveError
-from precedent.store import schema
+from precedent.store import schema, settings
 
 T = TypeVar("T")
 Transaction = sa.Connection
@@ -20,6 +22,7 @@ Transaction = sa.Connection
 SQLITE_FILE = "catalog.sqlite"
 _WAIT_FOR_WRITER_S = 120
 _WRITER_LOCK = 0x70726563  # Any number will do, as long as every writer takes the same.
+_CONNECTIONS = 16  # One for each of the web server's threads.
 _VALUES_PER_STATEMENT = 10_000  # SQLite takes 32,766 parameters, PostgreSQL 65,535.
 
 
@@ -28,6 +31,7 @@ class Catalog:
 
     def __init__(self, folder: Path, url: str | None = None) -> None:
         self._embedded = not url
+        self._turn = threading.Lock()  # Threads queue here, where SQLite would have them sleep and try again.
         self._engine = _postgresql(url) if url else _sqlite(folder / SQLITE_FILE)
         self.location = str(folder / SQLITE_FILE if self._embedded else self._engine.url.set("postgresql", query={}))
         with self.reading() as tx:
@@ -49,7 +53,17 @@ class Catalog:
     def writing(self) -> Iterator[Transaction]:
         """All or nothing, and one writer at a time, so that rows are numbered in the order they commit."""
         start = "BEGIN IMMEDIATE" if self._embedded else f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
-        with self._transaction(start) as tx:
+        with self._turn, self._transaction(start) as tx:
+            yield tx
+            settings.put(tx, settings.GENERATION, secrets.token_hex(8))
+
+    @contextmanager
+    def noting(self) -> Iterator[Transaction]:
+        """For accounts, shortlists and the audit trail, which on PostgreSQL need not wait for an ingest."""
+        with (
+            self._turn if self._embedded else nullcontext(),
+            self._transaction("BEGIN IMMEDIATE" if self._embedded else "SELECT 1") as tx,
+        ):
             yield tx
 
     def close(self) -> None:
@@ -78,7 +92,10 @@ def batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
 
 # Older SQLite finds a JSON key only if it is stored as it is spelled, not escaped.
 _create_engine = partial(
-    sa.create_engine, hide_parameters=True, json_serializer=partial(json.dumps, ensure_ascii=False)
+    sa.create_engine,
+    pool_size=_CONNECTIONS,
+    hide_parameters=True,
+    json_serializer=partial(json.dumps, ensure_ascii=False),
 )
 
 

@@ -52,6 +52,7 @@ def drop_column(tx: Transaction, name: str) -> int:
     if name not in known:
         raise UsageError(f"the archive has no column `{name}`; it has {', '.join(known) or 'none'}")
     tx.execute(schema.columns.delete().where(schema.columns.c.name == name))
+    tx.execute(schema.edits.delete().where(schema.edits.c.field == name))
     # Sifted here, because SQLite's JSON paths do not find every name that has an accent.
     ids = [case for case, values in tx.execute(sa.select(cases.c.id, cases.c.clinical)) if name in values]
     for batch in batches(ids):
@@ -77,6 +78,10 @@ def put_charts(tx: Transaction, changed: Sequence[Chart]) -> None:
     editable = ("patient", "age_months", "sex", "study_date", "clinical")
     for batch in batches(changed):
         tx.execute(update, [{"case": each.id} | {name: getattr(each, name) for name in editable} for each in batch])
+
+
+def put_excluded(tx: Transaction, case_id: str, *, excluded: bool) -> None:
+    tx.execute(cases.update().where(cases.c.id == case_id).values(excluded=excluded))
 
 
 def record_numbers(tx: Transaction, ids: Sequence[str]) -> dict[str, set[Handle]]:

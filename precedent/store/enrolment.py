@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
@@ -60,7 +61,8 @@ def put(tx: Transaction, entry: Entry, findings: Findings, analysis_version: int
     }
     is_new = not tx.execute(cases.update().where(cases.c.id == entry.case), values).rowcount
     if is_new:
-        tx.execute(cases.insert(), dict(values, id=entry.case, patient=entry.patient, name=entry.name, clinical={}))
+        first = {"clinical": {}, "excluded": False, "added": datetime.now(UTC)}
+        tx.execute(cases.insert(), dict(values | first, id=entry.case, patient=entry.patient, name=entry.name))
     _attach(tx, entry.case, findings)
     add_handles(tx, entry.case, entry.handles)
     _claim_headerless_scans(tx, entry)

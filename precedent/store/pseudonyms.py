@@ -10,13 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-import sqlalchemy as sa
-
 from precedent.records.case import stem
 from precedent.records.errors import ArchiveError
 from precedent.records.patient import Identity
+from precedent.store import settings
 from precedent.store.catalog import Catalog, Transaction
-from precedent.store.schema import settings
 
 KEY_FILE = "pseudonym.key"
 _ID_CHARACTERS = 12  # 60 bits: among a million cases, one chance in two million that any two collide.
@@ -74,19 +72,14 @@ def load(catalog: Catalog, folder: Path) -> Pseudonyms:
     """
     path = folder / KEY_FILE
     with catalog.reading() as tx:
-        expected = _key_check(tx)
+        expected = settings.get(tx, settings.KEY_CHECK)
     if expected is None:
         with catalog.writing() as tx:
-            expected = _key_check(tx) or _adopt_key(tx, path)
+            expected = settings.get(tx, settings.KEY_CHECK) or _adopt_key(tx, path)
     pseudonyms = _read(path)
     if pseudonyms.digest("key check") != expected:
         raise ArchiveError(f"{path} is not this catalog's key; copy the original {KEY_FILE} there")
     return pseudonyms
-
-
-def _key_check(tx: Transaction) -> str | None:
-    check: str | None = tx.scalar(sa.select(settings.c.value).where(settings.c.name == "key_check"))
-    return check
 
 
 def _adopt_key(tx: Transaction, path: Path) -> str:
@@ -98,7 +91,7 @@ def _adopt_key(tx: Transaction, path: Path) -> str:
             os.fsync(file.fileno())
         Path(file.name).replace(path)
     check = _read(path).digest("key check")
-    tx.execute(settings.insert().values(name="key_check", value=check))
+    settings.put(tx, settings.KEY_CHECK, check)
     return check
 
 

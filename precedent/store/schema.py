@@ -1,5 +1,7 @@
 """The catalog's tables. A test keeps the migrations equal to them."""
 
+from datetime import UTC, datetime
+
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 
@@ -18,6 +20,26 @@ metadata = sa.MetaData(
 Json = sa.JSON().with_variant(JSONB(), "postgresql")
 # SQLite numbers rows by itself only in a column declared INTEGER, which holds 64 bits there.
 Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+class _Moment(sa.TypeDecorator[datetime]):
+    """Kept in UTC without a zone, which is all that SQLite can hold."""
+
+    impl, cache_ok = sa.DateTime, True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+Moment = _Moment()
+
+
+def _user(*, primary_key: bool = False, nullable: bool = False) -> sa.Column[str]:
+    owner = sa.ForeignKey("users.name", ondelete="CASCADE")
+    return sa.Column("user_name", sa.Text, owner, primary_key=primary_key, nullable=nullable)
 
 
 def _case_id(*, primary_key: bool = True) -> sa.Column[str]:
@@ -52,6 +74,9 @@ cases = sa.Table(
     sa.Column("traits", Json, nullable=False),
     sa.Column("flags", Json, nullable=False),
     sa.Column("clinical", Json, nullable=False),
+    sa.Column("excluded", sa.Boolean, nullable=False),
+    sa.Column("added", Moment, nullable=False, index=True),
+    sa.Index(None, "kind", "added"),
 )
 
 # What a case can be looked up by: its file names, and the keyed hashes of its record and accession numbers.
@@ -127,4 +152,67 @@ refusals = sa.Table(
     sa.Column("series_uid", sa.Text),
     sa.Column("reason", sa.Text, nullable=False),
     sa.Column("day", sa.Date, nullable=False),
+)
+
+# What users changed in a case.
+edits = sa.Table(
+    "edits",
+    metadata,
+    sa.Column("id", Serial, primary_key=True),
+    _case_id(primary_key=False),
+    sa.Column("at", Moment, nullable=False),
+    sa.Column("author", sa.Text, nullable=False),
+    sa.Column("field", sa.Text, nullable=False),
+    sa.Column("old", sa.Text),
+    sa.Column("new", sa.Text),
+    sa.Index(None, "case_id"),
+)
+
+users = sa.Table(
+    "users",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("role", sa.Text, nullable=False),
+    sa.Column("password_hash", sa.Text),
+)
+
+# Sessions, API tokens and one-time links, by the hashes of their secrets. The first link of all has no user yet.
+passes = sa.Table(
+    "passes",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    _user(nullable=True),
+    sa.Column("purpose", sa.Text, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("expires", Moment, nullable=False),
+    sa.Column("used", Moment, nullable=False),
+)
+
+shortlists = sa.Table(
+    "shortlists",
+    metadata,
+    _user(primary_key=True),
+    _case_id(),
+    sa.Column("added", Moment, nullable=False),
+    sa.Column("note", sa.Text, nullable=False),
+)
+
+# The audit trail outlives users and cases, so it names them without referring to their rows.
+events = sa.Table(
+    "events",
+    metadata,
+    sa.Column("id", Serial, primary_key=True),
+    sa.Column("at", Moment, nullable=False),
+    sa.Column("user_name", sa.Text, nullable=False, index=True),
+    sa.Column("address", sa.Text, nullable=False),
+    sa.Column("action", sa.Text, nullable=False),
+    sa.Column("detail", sa.Text, nullable=False),
+)
+
+sightings = sa.Table(
+    "sightings",
+    metadata,
+    sa.Column("event_id", Serial, sa.ForeignKey("events.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("case_id", sa.Text, primary_key=True, index=True),
+    sa.Column("patient", sa.Text, nullable=False, index=True),
 )

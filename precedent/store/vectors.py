@@ -49,6 +49,7 @@ def views(tx: Transaction, model: Model, case_id: str) -> Floats:
 
 
 class Sampled(NamedTuple):
+    case: str
     patient: str
     measurements: Mapping[str, float]
     views: Floats
@@ -56,18 +57,19 @@ class Sampled(NamedTuple):
 
 def sample(tx: Transaction, model: Model, filters: Sequence[Filter], count: int) -> list[Sampled]:
     """Ids are keyed hashes, so the first few cases are as good as a random draw."""
-    query = sa.select(cases.c.patient, cases.c.measurements, vectors.c.views).join(vectors)
+    query = sa.select(cases.c.id, cases.c.patient, cases.c.measurements, vectors.c.views).join(vectors)
     rows = tx.execute(
         query.where(vectors.c.model_id == model.id, passes(cases, filters)).order_by(vectors.c.case_id).limit(count)
     )
-    return [Sampled(patient, measurements, _views(model, blob)) for patient, measurements, blob in rows]
+    return [Sampled(case, patient, measurements, _views(model, blob)) for case, patient, measurements, blob in rows]
 
 
-def regroup(tx: Transaction, model: Model) -> None:
-    """Put each case in the subclass that its label now calls for."""
+def regroup(tx: Transaction, model: Model, case_id: str | None = None) -> None:
+    """Put one case, or each, in the subclass that its label now calls for."""
     if model.label is None:
         return
     query = sa.select(vectors.c.id, vectors.c.views, vectors.c.subclass, cases.c.clinical).join(cases)
+    query = query.where(cases.c.id == case_id) if case_id else query
     changes = [
         {"row": row.id, "subclass": subclass}
         for row in tx.execute(query.where(vectors.c.model_id == model.id).execution_options(yield_per=_ROWS_PER_READ))

@@ -14,7 +14,7 @@ def names(answer):
 
 
 def stored_vectors(archive):
-    with archive._catalog.reading() as tx:
+    with archive.catalog.reading() as tx:
         model = models.required(tx, "skull")
         return model, {case.name: vectors.views(tx, model, case.id).astype(float) for case in archive.cases()}
 

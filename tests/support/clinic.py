@@ -18,7 +18,7 @@ def findings(diagnosis, seed):
 
 
 def enrol(archive, name, diagnosis, seed, patient=None, **facts):
-    embedding.ensure_model(archive._catalog, kind_named("skull"))
+    embedding.ensure_model(archive.catalog, kind_named("skull"))
     entry = enrolment.Entry(
         case=f"c-{name}",
         patient=patient or f"p-{name}",
@@ -28,7 +28,7 @@ def enrol(archive, name, diagnosis, seed, patient=None, **facts):
         facts=Facts(**facts),
         handles=[Handle("name", name)],
     )
-    with archive._catalog.writing() as tx:
+    with archive.catalog.writing() as tx:
         enrolment.put(tx, entry, findings(diagnosis, seed), 1)
         embedding.take_in(tx, models.required(tx, "skull"), entry.case, findings(diagnosis, seed).anatomy)
 

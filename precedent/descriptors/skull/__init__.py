@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from precedent.descriptors.kind import Calibrator, Learner, Measure, Tracer
 from precedent.descriptors.skull import facets, norms
 from precedent.descriptors.skull.comparisons import CranialImage, SeverityIndices
+from precedent.descriptors.skull.pair import side_by_side
 from precedent.descriptors.skull.symbolic import Symbolic
 from precedent.records.arrays import Floats
 from precedent.records.errors import UsageError
@@ -35,6 +36,13 @@ class Skull:
     )
     traits: Mapping[str, tuple[str, ...]] = {"surface": ("bone", "skin"), "pose": ("landmarks", "automatic")}
     facets = facets.FACETS
+    facet_titles: Mapping[str, str] = {
+        "proportions": "Proportions",
+        "spectrum": "Outlines",
+        "surface": "Whole surface",
+        "size": "Size",
+        "symbolic": "Local patterns",
+    }
     learners: tuple[Learner, ...] = (Symbolic("symbolic"),)
     comparisons: tuple[Learner, ...] = (
         SeverityIndices(),
@@ -70,6 +78,9 @@ class Skull:
 
     def embed(self, anatomy: Anatomy) -> Mapping[str, Floats]:
         return facets.embed(anatomy)
+
+    def compare(self, one: Anatomy, other: Anatomy) -> Mapping[str, object]:
+        return side_by_side(one, other)
 
     def norms(self, measurements: Mapping[str, float], facts: Facts) -> Mapping[str, Norm]:
         return {name: norm for name, norm in norms.at_age(facts).items() if name in measurements}

@@ -27,6 +27,7 @@ class Spine:
         "estimated_category": ("normal", "osteopenia", "osteoporosis", *map(reference.z_category, (-3, 0))),
     }
     facets = facets.FACETS
+    facet_titles: Mapping[str, str] = {"density": "Bone density", "texture": "Bone texture", "shape": "Size and shape"}
     learners: tuple[Learner, ...] = ()
     comparisons: tuple[Learner, ...] = ()
     label = "diagnosis"
@@ -49,6 +50,13 @@ class Spine:
 
     def embed(self, anatomy: Anatomy) -> Mapping[str, Floats]:
         return facets.embed(anatomy)
+
+    def compare(self, one: Anatomy, other: Anatomy) -> Mapping[str, object]:
+        return {
+            "remarks": [
+                {level.name: level.remark for level in reading.Reading.of(each).levels} for each in (one, other)
+            ]
+        }
 
     def norms(self, measurements: Mapping[str, float], facts: Facts) -> Mapping[str, Norm]:
         """Only a DXA estimate has one: Hounsfield units and CT's areal density are not on the survey's scale."""

@@ -49,8 +49,7 @@ def _axial(anatomy: Anatomy, level: Level, mark: str) -> Image.Image:
 
 
 def _words(level: Level, mark: str) -> str:
-    remark = "fractured" if level.is_fractured else level.fault or ("" if level.is_used else "excluded")
-    return f"{level.name}{mark}  {level.values['hu']:.0f} HU" + (f", {remark}" if remark else "")
+    return f"{level.name}{mark}  {level.values['hu']:.0f} HU" + (f", {level.remark}" if level.remark else "")
 
 
 def _overlaid(hu: Ints, zones: Ints, scale: float, corner: Floats) -> Image.Image:

@@ -32,6 +32,10 @@ class Level:
     def name(self) -> str:
         return NAMES[self.number]
 
+    @property
+    def remark(self) -> str:
+        return "fractured" if self.is_fractured else self.fault or ("" if self.is_used else "excluded")
+
 
 @dataclass(frozen=True, eq=False)
 class Reading:

@@ -39,6 +39,12 @@ class Vessel:
     measures = MEASURES
     traits: Mapping[str, tuple[str, ...]] = TRAITS
     facets = facets.FACETS
+    facet_titles: Mapping[str, str] = {
+        "layout": "Artery and view",
+        "branching": "Branching",
+        "calibre": "Calibre",
+        "lesions": "Lesions",
+    }
     learners: tuple[Learner, ...] = ()
     comparisons: tuple[Learner, ...] = ()
     label = "artery"
@@ -60,6 +66,9 @@ class Vessel:
 
     def embed(self, anatomy: Anatomy) -> Mapping[str, Floats]:
         return facets.embed(anatomy)
+
+    def compare(self, one: Anatomy, other: Anatomy) -> Mapping[str, object]:
+        return {"trees": [Study.from_arrays(each).guide() for each in (one, other)]}
 
     def norms(self, measurements: Mapping[str, float], facts: Facts) -> Mapping[str, Norm]:
         return {}

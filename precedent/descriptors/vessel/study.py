@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from precedent.descriptors.vessel.placement import Placement
+from precedent.descriptors.vessel.placement import SIDE, Placement
 from precedent.descriptors.vessel.segments import Segment
 from precedent.descriptors.vessel.tree import Narrowing, Tree
 from precedent.records.findings import Anatomy
@@ -69,6 +69,27 @@ class Study:
             length_mm=mm[2],
             overlapped=not self.tree.is_clear[narrowing.point],
         )
+
+    def guide(self) -> dict[str, object]:
+        """For tracing on a rendering: where it lies on the scan, and the two ends of each named vessel.
+
+        That of the tightest lesion comes first.
+        """
+        tree, corner = self.tree, self.placement.to_input(np.full(2, -0.5))
+        stretches = sorted(
+            tree.main_stretches,
+            key=lambda each: not any(each.start <= own.point < each.stop for own in self.narrowings[:1]),
+        )
+        ends: dict[str, list[int]] = {}
+        for each in stretches:
+            ends.setdefault(self.site(each.stop - 1), tree.upstream(each.stop - 1))
+        return {
+            "box": [*corner.tolist(), *[SIDE / self.placement.scale] * 2],
+            "vessels": [
+                {"name": name, "ends": self.placement.to_input(tree.points[[path[-1], path[0]]]).round(1).tolist()}
+                for name, path in ends.items()
+            ],
+        }
 
     def site(self, point: int) -> str:
         segment = int(self.tree.segments[point])

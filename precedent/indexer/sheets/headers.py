@@ -51,6 +51,7 @@ def _only(subjects: str, fillers: str) -> Callable[[str], bool]:
 
 _YES_NO_OUTCOMES = (
     "transfus(ions?|ed)|complications?|re_?op(erations?|erated)?|revisions?|re_?admi(ssions?|tted)|mortality|death|died"
+    "|re_?interventions?|revasculari[sz](ations?|ed)|restenosis"
 )
 _OUTCOMES = (
     "blood_?loss|ebl|(operating|operative|operation|op|or|surgery|surgical|procedure|theatre)_(room_)?(time|duration)"

@@ -68,12 +68,14 @@ def train(
     notes = _notes(kind, lessons, model, validation, name or kind.label)
     if predicted and predicted.name != name and model.classifier is None:
         raise RefusedError(f"{'; '.join(notes)}; the {kind.name} model that predicts {predicted.name} is kept")
+    kept = validation.rankings.get(validation.ranking)
     training = Training(
         day=date.today().isoformat(),
         label=name,
         cases=total,
         classes=tuple(counts),
         class_counts=tuple(counts.values()),
+        scores={"precision": kept.precision, "right": validation.right, "tested": validation.tested} if kept else {},
     )
     if paired:
         training = replace(training, readings_column=paired.column, readings=paired.count, readings_total=paired.total)

@@ -31,8 +31,12 @@ def upgrade() -> None:
         sa.Column("traits", JSON, nullable=False),
         sa.Column("flags", JSON, nullable=False),
         sa.Column("clinical", JSON, nullable=False),
+        sa.Column("excluded", sa.Boolean(), nullable=False),
+        sa.Column("added", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_cases"),
     )
+    op.create_index("ix_cases_added", "cases", ["added"])
+    op.create_index("ix_cases_kind_added", "cases", ["kind", "added"])
     op.create_index("ix_cases_patient", "cases", ["patient"])
     op.create_index("ix_cases_study_uid", "cases", ["study_uid"])
     op.create_table(
@@ -44,6 +48,17 @@ def upgrade() -> None:
         sa.Column("levels", JSON, nullable=False),
         sa.PrimaryKeyConstraint("name", name="pk_clinical_columns"),
     )
+    op.create_table(
+        "events",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("user_name", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_events"),
+    )
+    op.create_index("ix_events_user_name", "events", ["user_name"])
     op.create_table(
         "models",
         sa.Column("id", SERIAL, nullable=False),
@@ -71,12 +86,32 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name="pk_settings"),
     )
     op.create_table(
+        "users",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("name", name="pk_users"),
+    )
+    op.create_table(
         "anatomies",
         sa.Column("case_id", sa.Text(), nullable=False),
         sa.Column("npz", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["case_id"], ["cases.id"], name="fk_anatomies_case_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("case_id", name="pk_anatomies"),
     )
+    op.create_table(
+        "edits",
+        sa.Column("id", SERIAL, nullable=False),
+        sa.Column("case_id", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("field", sa.Text(), nullable=False),
+        sa.Column("old", sa.Text(), nullable=True),
+        sa.Column("new", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["case_id"], ["cases.id"], name="fk_edits_case_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_edits"),
+    )
+    op.create_index("ix_edits_case_id", "edits", ["case_id"])
     op.create_table(
         "handles",
         sa.Column("case_id", sa.Text(), nullable=False),
@@ -87,6 +122,17 @@ def upgrade() -> None:
     )
     op.create_index("ix_handles_value", "handles", ["value"])
     op.create_table(
+        "passes",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("user_name", sa.Text(), nullable=True),
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("expires", sa.DateTime(), nullable=False),
+        sa.Column("used", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_name"], ["users.name"], name="fk_passes_user_name", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("digest", name="pk_passes"),
+    )
+    op.create_table(
         "renderings",
         sa.Column("case_id", sa.Text(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
@@ -95,6 +141,26 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["case_id"], ["cases.id"], name="fk_renderings_case_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("case_id", "role", name="pk_renderings"),
     )
+    op.create_table(
+        "shortlists",
+        sa.Column("user_name", sa.Text(), nullable=False),
+        sa.Column("case_id", sa.Text(), nullable=False),
+        sa.Column("added", sa.DateTime(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["case_id"], ["cases.id"], name="fk_shortlists_case_id", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["user_name"], ["users.name"], name="fk_shortlists_user_name", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("user_name", "case_id", name="pk_shortlists"),
+    )
+    op.create_table(
+        "sightings",
+        sa.Column("event_id", SERIAL, nullable=False),
+        sa.Column("case_id", sa.Text(), nullable=False),
+        sa.Column("patient", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["event_id"], ["events.id"], name="fk_sightings_event_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("event_id", "case_id", name="pk_sightings"),
+    )
+    op.create_index("ix_sightings_case_id", "sightings", ["case_id"])
+    op.create_index("ix_sightings_patient", "sightings", ["patient"])
     op.create_table(
         "vectors",
         sa.Column("id", SERIAL, nullable=False),

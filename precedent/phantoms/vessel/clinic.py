@@ -59,6 +59,6 @@ def _treatment(stenosis: Stenosis, rng: np.random.Generator) -> dict[str, object
     return {
         "procedure": "stent" if is_stented else "medical therapy",
         "site": rng.choice(["North", "South"]),
-        "revascularised within a year": "yes" if rng.random() < risk else "no",
+        "reintervention": "yes" if rng.random() < risk else "no",
         "length of stay (days)": int(is_stented + rng.integers(2)),
     }

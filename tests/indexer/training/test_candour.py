@@ -62,7 +62,7 @@ def test_swapped_labels_make_training_due(archive):
 def test_copies_of_one_head_are_one_patient(local):
     for seed, copy in np.ndindex(20, 2):
         clinic.enrol(local, f"{seed}-{copy}", "normal", seed)
-    with local._catalog.reading() as tx:
+    with local.catalog.reading() as tx:
         subject = material.Subject.choose(tx, kind_named("skull"), None)
         assert len(set(subject.lessons(tx, subject.cases(tx), ()).patients)) == 20
     assert local.query("0-0", where="name!=0-1").close_precedent
@@ -136,7 +136,7 @@ def test_a_label_that_has_become_a_number_gives_way_to_the_kinds_own(archive):
     diagnoses = clinic.fill(archive, sagittal=6, normal=6)
     clinic.label(archive, site=diagnoses)
     archive.train(label="site")
-    with archive._catalog.writing() as tx:
+    with archive.catalog.writing() as tx:
         clinical.drop_column(tx, "site")
         clinical.put_columns(tx, [Column("site", "label", "number")])
     assert archive.query("normal-0").predicted == {}

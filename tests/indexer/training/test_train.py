@@ -107,7 +107,7 @@ def test_a_patients_other_scan_never_vouches_for_one(local):
             clinic.enrol(local, f"{patient}-{copy}", "normal", patient, patient=f"p{patient}")
             labels[f"{patient}-{copy}"] = value
     clinic.label(local, site=labels)
-    with local._catalog.reading() as tx:
+    with local.catalog.reading() as tx:
         subject = material.Subject.choose(tx, clinic.kind_named("skull"), "site")
         lessons = subject.lessons(tx, subject.cases(tx), ())
     folds = lessons.folds(5)

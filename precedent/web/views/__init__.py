@@ -1,0 +1,1 @@
+"""One blueprint, `pages`, in each module."""
