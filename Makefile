@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOCK := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --fork-strategy fewest --no-header --no-annotate
 
-.PHONY: demo test lint accuracy bench docs lock
+.PHONY: demo test lint accuracy bench models docs lock
 
 demo: .venv/installed
 	@$(BIN)/precedent demo
@@ -21,11 +21,18 @@ accuracy: .venv/installed-dev
 	$(BIN)/python -m benchmarks.skull_training
 	$(BIN)/python -m benchmarks.nnd_uci
 	$(BIN)/python -m benchmarks.spine_accuracy
+	$(BIN)/python -m benchmarks.vessel_accuracy
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.skull_speed
 	$(BIN)/python -m benchmarks.spine_speed
+	$(BIN)/python -m benchmarks.vessel_speed
 	$(BIN)/python -m benchmarks.training_growth
+	$(BIN)/python -m benchmarks.web_speed
+
+models: .venv/installed
+	$(BIN)/pip install --quiet --editable '.[training]'
+	$(BIN)/python -m training $(DATA)
 
 docs: .venv/installed
 	$(BIN)/python -m precedent.cli.reference > docs/commands.md
