@@ -96,14 +96,14 @@ class Archive:
             yield from Ingest(self.catalog, self.pseudonyms, kind, replace=replace).run(_paths(paths), pool)
         self._refresh_indexes()
 
-    def import_sheet(self, path: PathLike, **options: Any) -> "ImportReport":
+    def import_sheet(self, path: PathLike, *, author: str = LOCAL_USER, **options: Any) -> "ImportReport":
         """Add labels and outcomes from a CSV, TSV or xlsx file. The options are those of `SheetOptions`."""
         from precedent.indexer.sheets import SheetOptions, import_sheet
 
         if options.get("kind"):
             kind_named(options["kind"])
         report = import_sheet(
-            self.catalog, self.pseudonyms, Path(path), SheetOptions(**options), reserved=filters.fields()
+            self.catalog, self.pseudonyms, Path(path), SheetOptions(**options), reserved=filters.fields(), author=author
         )
         if not options.get("dry_run"):
             embedding.refresh(self.catalog)

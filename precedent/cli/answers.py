@@ -1,6 +1,5 @@
 """How an answer reads in the terminal."""
 
-from collections import Counter
 from pathlib import Path
 
 from precedent.cli import views
@@ -8,8 +7,8 @@ from precedent.cli.terminal import counted, say
 from precedent.learning.intervals import Estimate
 from precedent.query.answer import Answer, Precedent
 from precedent.query.outcomes import Outcome
-from precedent.query.wording import age
-from precedent.records.case import quantity, title_and_unit, word
+from precedent.query.wording import age, mix
+from precedent.records.case import quantity, title_and_unit
 
 
 def show(answer: Answer, plate: Path | None) -> None:
@@ -68,7 +67,7 @@ def _outcomes(answer: Answer) -> None:
     say()
     caution = ", though none is close" if answer.close_precedent is False else ""
     whom = "this patient" if len(answer.results) == 1 else f"these {len(answer.results):,} patients"
-    say((f"What happened to {whom}{caution}", "bold"), (f"  ({'; '.join([*_mix(answer), '95% intervals'])})", "dim"))
+    say((f"What happened to {whom}{caution}", "bold"), (f"  ({'; '.join([*mix(answer), '95% intervals'])})", "dim"))
     for name, procedure in answer.outcomes.items():
         invented = f"  {procedure.generated} generated, with invented outcomes" if procedure.generated else ""
         say(f"  Procedure {name}: {counted(procedure.cases, 'patient')}", (invented, "yellow"))
@@ -76,18 +75,6 @@ def _outcomes(answer: Answer) -> None:
             title, unit = title_and_unit(column)
             missing = f"; {outcome.missing} missing" if outcome.missing else ""
             say(f"    {title}: {_outcome(outcome, unit)}{missing}")
-
-
-def _mix(answer: Answer) -> list[str]:
-    """How unlike each other the summarised patients are."""
-    parts = []
-    if similarities := sorted(each.similarity for each in answer.results if each.similarity is not None):
-        ends = dict.fromkeys(f"{each:.1%}" for each in (similarities[0], similarities[-1]))
-        parts.append(f"similarity {' to '.join(ends)}")
-    classes = Counter(word(each.case.clinical.get(answer.label or "", "not recorded")) for each in answer.results)
-    if len(classes) > 1:
-        parts.append(f"{answer.label}: {', '.join(f'{count} {name}' for name, count in classes.most_common())}")
-    return parts
 
 
 def _outcome(outcome: Outcome, unit: str) -> str:

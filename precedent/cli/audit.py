@@ -21,17 +21,17 @@ def command(patient: str | None, user: str | None, since: datetime | None, as_js
     PATIENT is a record or accession number, or the id of the patient or of any case of theirs; `-` reads it from
     standard input, which keeps it out of the shell's history. With nothing given, the latest 100 events are listed.
     """
-    from precedent.team.audit import trail
+    from precedent.team.audit import Audit
 
     patient = sys.stdin.readline().strip() if patient == "-" else patient
     limit = None if patient or user or since else _LATEST
-    events = trail(open_archive(), patient=patient, user=user, since=since and since.date(), limit=limit)
+    events = Audit(open_archive()).trail(patient=patient, user=user, since=since and since.date(), limit=limit)
     if as_json:
         for event in events:
             emit(event.to_json())
     elif rows := [
         (
-            f"{each.at.astimezone():%Y-%m-%d %H:%M:%S}",
+            f"{each.at.astimezone():%Y-%m-%d %H:%M:%S %Z}",
             each.user,
             each.address,
             each.action,

@@ -29,13 +29,20 @@ def _done(accounts: "Accounts", action: str, detail: str, secret: str | None = N
 @archive_option
 @json_option
 def command(as_json: bool) -> None:
-    """List the web app's accounts, or change them.
+    """Manage the web app's accounts. Alone, it lists them.
 
     A viewer browses and searches. An editor also changes cases and imports sheets. An admin also manages accounts
     and reads the audit trail.
     """
-    if click.get_current_context().invoked_subcommand:
-        return
+    if not click.get_current_context().invoked_subcommand:
+        click.get_current_context().invoke(list_all, as_json=as_json)
+
+
+@command.command("list")
+@archive_option
+@json_option
+def list_all(as_json: bool) -> None:
+    """List the accounts."""
     accounts = _accounts()
     users = [(each, [token.title for token in accounts.tokens(each.name)]) for each in accounts.everyone()]
     if as_json:

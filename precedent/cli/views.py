@@ -68,7 +68,9 @@ def measurements(kind: str, values: Mapping[str, float], norms: Mapping[str, Nor
     """Those of the whole, then a column for each part."""
     present = [each for each in kind_named(kind).measures if each.name in values]
     rows = [
-        (each.title, each.figure(values), each.unit, norm(norms.get(each.name))) for each in present if not each.part
+        (each.title, each.figure(values), each.unit, norm(norms.get(each.name), each))
+        for each in present
+        if not each.part
     ]
     table(("", "", "", ""), rows, numbers=[1], indent=_INDENT)
     parts = {part: list(group) for part, group in groupby(present, key=lambda each: each.part) if part}
@@ -140,5 +142,8 @@ def headline_texts(case: Case) -> dict[str, str]:
 
 
 def headline_measures(case: Case, norms: Mapping[str, Norm]) -> None:
-    texts = headline_texts(case)
-    line("measures", (text + (f" ({norm(norms[name])})" if name in norms else "") for name, text in texts.items()))
+    texts, named = headline_texts(case), {each.name: each for each in kind_named(case.kind).measures}
+    line(
+        "measures",
+        (text + (f" ({norm(norms[name], named[name])})" if name in norms else "") for name, text in texts.items()),
+    )

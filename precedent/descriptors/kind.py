@@ -102,6 +102,8 @@ class Kind(Protocol):
     """Raised when vectors change, so that stored cases are embedded again from their anatomy."""
     measures: tuple[Measure, ...]
     traits: Mapping[str, tuple[str, ...]]
+    trait_titles: Mapping[str, str]
+    """For those whose names would tell a clinician little."""
     facets: tuple[Facet, ...]
     """Those that need no training."""
     facet_titles: Mapping[str, str]

@@ -18,7 +18,7 @@ def correct(catalog: Catalog, name: str, correction: Correction, author: str) ->
         findings = kind.correct(cases.anatomy(tx, case.id), correction)
         enrolment.put_findings(tx, case.id, findings)
         embedding.take_in(tx, models.required(tx, kind.name), case.id, findings.anatomy)
-        history.add(tx, case.id, author, "levels", None, correction.words)
+        history.add(tx, author, [history.Change(case.id, "levels", None, correction.words)])
     return case.id
 
 

@@ -24,13 +24,20 @@ class Cohort:
     model: Model
     vectors: Floats
     patients: Ints
+    cases: Sequence[str]
     measurements: Sequence[Mapping[str, float]]
 
     @classmethod
     def draw(cls, tx: Transaction, model: Model) -> "Cohort":
         known = vectors.sample(tx, model, [NOT_AFTER_SURGERY, NOT_EXCLUDED], SAMPLE)
         _, patients = np.unique([row.patient for row in known], return_inverse=True)
-        return cls(model, np.array([row.views for row in known]), patients, [row.measurements for row in known])
+        return cls(
+            model,
+            np.array([row.views for row in known]),
+            patients,
+            [row.case for row in known],
+            [row.measurements for row in known],
+        )
 
     def values(self, name: str) -> list[float]:
         """Of one measurement, in the cases that have it."""

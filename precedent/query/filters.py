@@ -11,7 +11,7 @@ from typing import cast
 from precedent.descriptors import KINDS
 from precedent.records.case import Column, Value
 from precedent.records.errors import UsageError
-from precedent.records.filter import FACT_FIELDS, KIND, SUBCLASS, Field, Filter, Operator
+from precedent.records.filter import FACT_FIELDS, KIND, PATIENT, SUBCLASS, Field, Filter, Operator
 from precedent.store import cases, clinical, models
 from precedent.store.catalog import Transaction
 
@@ -95,6 +95,10 @@ def value(typed: str, field: Field) -> Value:
         pass
     if field.type in _EXPECTED:
         raise UsageError(f"{field.name} must be {_EXPECTED[field.type]}, not {typed!r}")
+    if field == PATIENT and not typed.startswith("p-"):
+        raise UsageError(
+            "patient is an id that starts with p-, not a record number; those are looked up in the web app"
+        )
     if field.type == "text":
         return typed
     # A word that no case has is kept: it simply matches nothing. One that is nearly a known word is a slip.

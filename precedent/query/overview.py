@@ -9,7 +9,7 @@ from precedent.descriptors import kind_named
 from precedent.query.staleness import training_due
 from precedent.records.case import Case, Column
 from precedent.records.filter import PATIENT, STAGE, SUBCLASS, Filter, matchable
-from precedent.records.findings import Norm
+from precedent.records.findings import Anatomy, Norm
 from precedent.records.learned import Training
 from precedent.records.lumen import Lesion
 from precedent.store import cases, clinical, models, pictures, refusals, settings
@@ -111,12 +111,13 @@ def exported(tx: Transaction, archive: Path | None, case: Case) -> dict[str, Pat
     return pictures.export(cases.renderings(tx, case.id), archive / pictures.FOLDER / case.id) if archive else {}
 
 
-def detail(tx: Transaction, archive: Path | None, case: Case) -> Detail:
+def detail(tx: Transaction, archive: Path | None, case: Case, anatomy: Anatomy | None = None) -> Detail:
+    """A case that is not stored must come with its anatomy."""
     kind = kind_named(case.kind)
     return Detail(
         case=case,
         norms=kind.norms(case.measurements, case.facts),
-        lesions=kind.tracer.lesions(cases.anatomy(tx, case.id)) if kind.tracer else (),
+        lesions=kind.tracer.lesions(anatomy or cases.anatomy(tx, case.id)) if kind.tracer else (),
         renderings=exported(tx, archive, case),
         same_patient=[
             other for other in cases.matching(tx, [Filter(PATIENT, "=", (case.patient,))]) if other.id != case.id

@@ -1,10 +1,16 @@
 """How a case is spoken of, in the terminal and on the web alike."""
 
+from collections import Counter
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from precedent.descriptors import kind_named
-from precedent.records.case import Case
+from precedent.descriptors.kind import Measure
+from precedent.records.case import Case, word
 from precedent.records.findings import Norm
+
+if TYPE_CHECKING:
+    from precedent.query.answer import Answer
 
 GENERATED = "generated: labels and outcomes are invented"
 
@@ -18,10 +24,32 @@ def age(months: float | None) -> str:
 def about(case: Case) -> list[str]:
     facts, stage = case.facts, "" if case.stage == "unknown" else f"{case.stage} surgery"
     foremost = [case.traits[name] for name in islice(kind_named(case.kind).traits, 1)]
-    return [each for each in (age(facts.age_months), facts.sex, str(facts.study_date or ""), stage, *foremost) if each]
+    return [
+        each
+        for each in (
+            age(facts.age_months),
+            facts.sex,
+            facts.study_date and f"scanned {facts.study_date}",
+            stage,
+            *foremost,
+        )
+        if each
+    ]
 
 
-def norm(found: Norm | None) -> str:
+def mix(answer: "Answer") -> list[str]:
+    """How unlike each other the summarised patients are."""
+    parts = []
+    if similarities := sorted(each.similarity for each in answer.results if each.similarity is not None):
+        ends = dict.fromkeys(f"{each:.1%}" for each in (similarities[0], similarities[-1]))
+        parts.append(f"similarity {' to '.join(ends)}")
+    classes = Counter(word(each.case.clinical.get(answer.label or "", "not recorded")) for each in answer.results)
+    if len(classes) > 1:
+        parts.append(f"{answer.label}: {', '.join(f'{count} {name}' for name, count in classes.most_common())}")
+    return parts
+
+
+def norm(found: Norm | None, measure: Measure) -> str:
     if found is None:
         return ""
-    return f"normal for age {found.mean:g}" + (f", SD {found.sd:g}" if found.sd else "")
+    return f"normal for age: {measure.show(found.mean)}" + (f", SD {found.sd:g}" if found.sd else "")

@@ -1,15 +1,14 @@
 """The audit trail: who did what, and which patients it showed them. Rows are only ever added."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import starmap
 
 import sqlalchemy as sa
 
-from precedent.records.case import Case
-from precedent.store.catalog import Transaction
-from precedent.store.schema import events, sightings
+from precedent.store.catalog import Transaction, batches
+from precedent.store.schema import cases, events, sightings
 
 
 @dataclass(frozen=True)
@@ -26,13 +25,13 @@ class Event:
         return vars(self) | {"at": self.at.isoformat(timespec="seconds")}
 
 
-def add(tx: Transaction, user: str, address: str, action: str, detail: str, seen: Iterable[Case]) -> None:
+def add(tx: Transaction, user: str, address: str, action: str, detail: str, seen: Sequence[str]) -> None:
+    """Of the cases that were `seen`, those that are stored are recorded, each with its patient."""
     row = {"at": datetime.now(UTC), "user_name": user, "address": address, "action": action, "detail": detail}
     number = tx.execute(events.insert().returning(events.c.id), row).scalar_one()
-    if patients := {case.id: case.patient for case in seen}:
-        tx.execute(
-            sightings.insert(), [{"event_id": number, "case_id": id, "patient": patients[id]} for id in patients]
-        )
+    for batch in batches(sorted(set(seen))):
+        rows = sa.select(sa.literal(number), cases.c.id, cases.c.patient).where(cases.c.id.in_(batch))
+        tx.execute(sightings.insert().from_select(["event_id", "case_id", "patient"], rows))
 
 
 def latest(

@@ -1,7 +1,7 @@
 """The archive as one signed-in user reads it. Nothing is handed over until the audit trail has it."""
 
-import time
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,19 +19,20 @@ from precedent.records.lumen import Pixel, Trace
 from precedent.records.model import Model
 from precedent.records.user import User
 from precedent.store import cases, clinical, history, models
+from precedent.store.catalog import Catalog
 from precedent.team.office import Office
-
-_ONE_LOOK_S = 120
-"""A page's pictures arrive within this long, and are part of the look that was recorded for the page."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Chart:
     detail: overview.Detail
+    roles: Sequence[str]
     cohort: Mapping[str, Sequence[float]]
     """Each measurement's values in a sample of the archive."""
     history: Sequence[history.Edit]
     editable: Sequence[Column]
+    usual: Collection[str]
+    """The columns that cases of its kind have."""
 
 
 @dataclass(frozen=True)
@@ -42,69 +43,68 @@ class Desk:
     user: User
     address: str
 
+    @property
+    def catalog(self) -> Catalog:
+        return self.office.archive.catalog
+
     def record(self, action: str, detail: str = "", seen: Iterable[Case] = ()) -> None:
-        shown, now = list(seen), time.monotonic()
-        self.office.record(self.user.name, self.address, action, detail, shown)
-        recent = {case: at for case, at in self.office.seen.get(self.user.name, {}).items() if now - at < _ONE_LOOK_S}
-        self.office.seen[self.user.name] = recent | {case.id: now for case in shown}
+        self.office.audit.record(self.user.name, self.address, action, detail, [case.id for case in seen])
 
     def gallery(self, where: Sequence[str], page: int) -> gallery.Gallery:
-        with self.office.archive.catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             found = gallery.gallery(tx, self.office.counts, where, page)
-        self.record("browse", "; ".join([*where, f"page {page}"]), found.cases)
+        self.record("browse", "; ".join([*_fields(where), f"page {page}"]), found.cases)
         return found
 
     def choices(self, where: Sequence[str]) -> dict[str, dict[str, int]]:
-        with self.office.archive.catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             return gallery.choices(tx, self.office.counts, where)[1]
 
     def columns(self) -> list[Column]:
-        with self.office.archive.catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             return clinical.columns(tx)
 
     def model(self, kind: str) -> Model:
-        catalog = self.office.archive.catalog
-        embedding.ensure_model(catalog, kind_named(kind))
-        with catalog.reading() as tx:
+        embedding.ensure_model(self.catalog, kind_named(kind))
+        with self.catalog.reading() as tx:
             return models.required(tx, kind)
 
     def look_up(self, typed: str) -> list[Case]:
         """What was typed is not recorded."""
         pseudonyms = self.office.archive.pseudonyms
-        with self.office.archive.catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             found = lookup.looked_up(tx, pseudonyms, typed)
         self.record("look up", "", found)
         return found
 
-    def chart(self, case_id: str) -> Chart:
-        with self.office.archive.catalog.reading() as tx:
-            case = lookup.case_with_id(tx, case_id)
-            cohort = Cohort.draw(tx, models.required(tx, case.kind))
+    def chart(self, key: str) -> Chart:
+        example = self.example(key)
+        case, model = example.case, self.model(example.case.kind)
+        with self.catalog.reading() as tx:
+            cohort = Cohort.draw(tx, model)
             found = Chart(
-                detail=overview.detail(tx, None, case),
+                detail=overview.detail(tx, None, case, example.anatomy),
+                roles=list(example.renderings),
                 cohort={each.name: cohort.values(each.name) for each in of_the_whole(kind_named(case.kind))},
                 history=history.of(tx, case.id),
                 editable=edits.editable(tx, case.kind),
+                usual=edits.usual(tx, case, cohort.cases),
             )
-        self.record("view", case.id, [case, *found.detail.same_patient])
+        self.record("view", _spoken(key), [case, *found.detail.same_patient])
         return found
 
     def roles(self, shown: Iterable[Case]) -> dict[str, list[str]]:
-        with self.office.archive.catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             return cases.roles(tx, [case.id for case in shown])
 
     def picture(self, key: str, role: str) -> bytes:
         if is_upload(key):
             png = self.example(key).renderings.get(role)
         else:
-            with self.office.archive.catalog.reading() as tx:
+            with self.catalog.reading() as tx:
                 png = cases.rendering(tx, key, role) if (key + role).isprintable() else None
-                is_new = (
-                    time.monotonic() - self.office.seen.get(self.user.name, {}).get(key, -_ONE_LOOK_S) >= _ONE_LOOK_S
-                )
-                unrecorded = [lookup.case_with_id(tx, key)] if png and is_new else []
-            if unrecorded:
-                self.record("view picture", key, unrecorded)
+            if png and not self.office.audit.has_just_shown(self.user.name, key):
+                self.office.audit.record(self.user.name, self.address, "view picture", key, [key])
         if png is None:
             raise NotFoundError("there is no such picture")
         return png
@@ -120,14 +120,14 @@ class Desk:
         """Unrecorded: it is for a caller that goes on to search or compare."""
         if is_upload(key):
             return self.office.examples.get(self.user.name, key)
-        with self.office.archive.catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             case = lookup.case_with_id(tx, key)
-        return examples.stored(self.office.archive.catalog, key, case)
+        return examples.stored(self.catalog, key, case)
 
     def search(self, key: str, example: Example, question: Question) -> Answer:
         answer = self.office.archive.answer(example, question, files=False)
         found = [case for each in answer.results for case in (each.case, *each.after_surgery)]
-        self.record("search", "; ".join([_spoken(key), *question.where]), [example.case, *found])
+        self.record("search", "; ".join([_spoken(key), *_fields(question.where)]), [example.case, *found])
         return answer
 
     def atlas(self, kind: str, key: str | None, question: Question) -> tuple[atlas.Atlas, Answer | None]:
@@ -135,7 +135,7 @@ class Desk:
         answer = self.office.archive.answer(example, question, files=False) if example else None
         kind = example.case.kind if example else kind
         self.model(kind)
-        with self.office.archive.catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             found = atlas.atlas(tx, kind, example, [each.case.id for each in answer.results] if answer else [])
         self.record("map", kind, [*found.cases, *([example.case] if example else [])])
         return found, answer
@@ -165,7 +165,7 @@ class Desk:
 
     def _with_anatomy(self, key: str) -> tuple[Example, Anatomy]:
         example = self.example(key)
-        with self.office.archive.catalog.reading() as tx:
+        with self.catalog.reading() as tx:
             return example, example.anatomy or cases.anatomy(tx, key)
 
 
@@ -175,3 +175,8 @@ def is_upload(key: str) -> bool:
 
 def _spoken(key: str) -> str:
     return "an upload" if is_upload(key) else key
+
+
+def _fields(where: Sequence[str]) -> list[str]:
+    """Of filters that have been read. Their values are not recorded, as one might be a record number."""
+    return [f"by {re.split('[=!<>]', each)[0].strip()}" for each in where]

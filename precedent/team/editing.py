@@ -1,4 +1,4 @@
-"""What an editor changes, each on the record."""
+"""What an editor changes. Each try is put on the record first, so that no change can be missing from it."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,39 +6,44 @@ from typing import Any
 
 from precedent.indexer import corrections, edits
 from precedent.indexer.sheets import ImportReport
+from precedent.query.lookup import case_with_id
 from precedent.records.findings import Correction
 from precedent.store import scratch
 from precedent.team.desk import Desk
 
 
-def edit(desk: Desk, case_id: str, typed: Mapping[str, str]) -> list[str]:
-    case = desk.example(case_id).case
-    changed = edits.edit(desk.office.archive.catalog, case_id, typed, desk.user.name)
-    desk.record("edit", f"{case_id}: {', '.join(changed) or 'nothing'}", [case])
-    return changed
+def edit(desk: Desk, case_id: str, typed: Mapping[str, str], *, siblings: bool = False) -> list[str]:
+    _announce(desk, "edit", case_id)
+    return edits.edit(desk.catalog, case_id, typed, desk.user.name, siblings=siblings)
 
 
 def exclude(desk: Desk, case_id: str, *, excluded: bool, reason: str) -> None:
-    case = desk.example(case_id).case
-    edits.exclude(desk.office.archive.catalog, case_id, excluded=excluded, reason=reason, author=desk.user.name)
-    desk.record("exclude" if excluded else "include", case_id, [case])
+    _announce(desk, "exclude" if excluded else "include", case_id)
+    edits.exclude(desk.catalog, case_id, excluded=excluded, reason=reason, author=desk.user.name)
 
 
 def correct(desk: Desk, case_id: str, correction: Correction) -> None:
-    case = desk.example(case_id).case
-    corrections.correct(desk.office.archive.catalog, case_id, correction, desk.user.name)
-    desk.record("correct", f"{case_id}: {correction.words}", [case])
+    _announce(desk, "correct", case_id)
+    corrections.correct(desk.catalog, case_id, correction, desk.user.name)
 
 
-def import_sheet(desk: Desk, ticket: str, **options: Any) -> ImportReport:
+def import_sheet(desk: Desk, ticket: str, *, dry_run: bool, **options: Any) -> ImportReport:
     """Of the sheet that is held. Once it has been imported, it is held no longer."""
-    archive, sheet = desk.office.archive, desk.office.sheets.get(desk.user.name, ticket)
+    archive, name = desk.office.archive, desk.user.name
+    sheet = desk.office.sheets.get(name, ticket)
     with scratch.folder(archive.path) as folder:
         file = folder / f"sheet{Path(sheet.name).suffix[:6]}"
         file.write_bytes(sheet.content)
-        report = archive.import_sheet(file, **options)
-    columns = ", ".join(each.name for each in report.columns)
-    desk.record("preview sheet" if report.dry_run else "import sheet", f"{report.cases_changed} cases: {columns}")
-    if not report.dry_run:
-        desk.office.sheets.forget(desk.user.name)
+        report = archive.import_sheet(file, dry_run=True, **options)
+        action, columns = "preview sheet" if dry_run else "import sheet", (each.name for each in report.columns)
+        desk.office.audit.record(name, desk.address, action, ", ".join(columns), report.cases)
+        if not dry_run:
+            report = archive.import_sheet(file, author=name, **options)
+            desk.office.sheets.forget(name)
     return report
+
+
+def _announce(desk: Desk, action: str, case_id: str) -> None:
+    with desk.catalog.reading() as tx:
+        case = case_with_id(tx, case_id)
+    desk.record(action, case.id, [case])

@@ -1,16 +1,14 @@
 """What all the users of one running server share."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from precedent.archive import Archive
 from precedent.query.answer import Example
 from precedent.query.counts import Counts
-from precedent.records.case import Case
 from precedent.records.errors import UsageError
 from precedent.records.user import User
-from precedent.store import events
 from precedent.team.accounts import Accounts, canonical
+from precedent.team.audit import Audit
 from precedent.team.holding import Holding
 from precedent.team.throttle import Throttle
 from precedent.team.uploads import MOST_SCANS, Uploads
@@ -27,10 +25,8 @@ class Sheet:
 class Office:
     def __init__(self, archive: Archive) -> None:
         self.archive, self.accounts = archive, Accounts(archive.catalog)
-        self.counts, self.uploads = Counts(), Uploads(archive)
+        self.audit, self.counts, self.uploads = Audit(archive), Counts(), Uploads(archive)
         self.examples, self.sheets = Holding[Example](2 * MOST_SCANS), Holding[Sheet](1)
-        self.seen: dict[str, dict[str, float]] = {}
-        """When each user was last put on record as seeing each of some cases."""
         self._by_name, self._by_address = Throttle(5), Throttle(30)
 
     def close(self) -> None:
@@ -42,15 +38,11 @@ class Office:
         self._by_address.attempt(address)
         self._by_name.attempt(key)
         if (user := self.accounts.verified(name, password)) is None:
-            self.record(key if self.accounts.named(name) else _STRANGER, address, "wrong password")
+            self.audit.record(key if self.accounts.named(name) else _STRANGER, address, "wrong password")
             raise UsageError("that name and password do not match")
         self._by_address.forgive(address, 1)
         self._by_name.forgive(key)
         return user
-
-    def record(self, user: str, address: str, action: str, detail: str = "", seen: Iterable[Case] = ()) -> None:
-        with self.archive.catalog.noting() as tx:
-            events.add(tx, user, address, action, detail, seen)
 
     def forget(self, user: str) -> None:
         self.examples.forget(user)

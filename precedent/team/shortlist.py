@@ -28,23 +28,28 @@ class Entry:
 @dataclass(frozen=True)
 class Shortlist:
     entries: Sequence[Entry]
-    outcomes: Mapping[str, outcomes.Procedure]
+    outcomes: Mapping[str, Mapping[str, outcomes.Procedure]]
+    """By kind."""
 
 
-def ids(desk: Desk) -> list[str]:
-    with desk.office.archive.catalog.reading() as tx:
-        return list(shortlists.notes(tx, desk.user.name))
+def notes(desk: Desk) -> dict[str, str]:
+    with desk.catalog.reading() as tx:
+        return shortlists.notes(tx, desk.user.name)
 
 
 def read(desk: Desk, purpose: str) -> Shortlist:
-    with desk.office.archive.catalog.reading() as tx:
+    with desk.catalog.reading() as tx:
         notes = shortlists.notes(tx, desk.user.name)
         found = cases.get(tx, list(notes))
         later = overview.after_surgery(tx, list(found.values()))
         entries = [Entry(outcomes.followed_up(found[each], later[each]), note) for each, note in notes.items()]
-        # A patient counts once, however many of their scans are listed.
-        patients = {(each.case.patient, each.case.kind): each.case for each in reversed(entries)}
-        summary = outcomes.summarise(list(patients.values()), clinical.columns(tx))
+        columns = clinical.columns(tx)
+    # A patient counts once, however many of their scans are listed.
+    patients = {
+        kind.name: {each.case.patient: each.case for each in reversed(entries) if each.case.kind == kind.name}
+        for kind in KINDS
+    }
+    summary = {kind: outcomes.summarise(list(own.values()), columns) for kind, own in patients.items()}
     desk.record(purpose, "", found.values())
     return Shortlist(entries, summary)
 
@@ -52,7 +57,7 @@ def read(desk: Desk, purpose: str) -> Shortlist:
 def put(desk: Desk, case_id: str, note: str | None) -> None:
     """With no note given, any that it has is kept."""
     tidy(note or "", LONGEST_NOTE)
-    with desk.office.archive.catalog.noting() as tx:
+    with desk.catalog.noting() as tx:
         case, notes = case_with_id(tx, case_id), shortlists.notes(tx, desk.user.name)
         if case.id not in notes and len(notes) >= MOST:
             raise UsageError(f"a shortlist holds {MOST} cases; remove one first")
@@ -65,7 +70,7 @@ def put(desk: Desk, case_id: str, note: str | None) -> None:
 
 
 def remove(desk: Desk, case_id: str | None) -> None:
-    with desk.office.archive.catalog.noting() as tx:
+    with desk.catalog.noting() as tx:
         shortlists.remove(tx, desk.user.name, case_id and case_with_id(tx, case_id).id)
 
 

@@ -29,8 +29,8 @@ class Strip:
 class Bar:
     procedure: str
     words: str
-    length: float | None = None
-    spread: tuple[float, float] | None = None
+    length: float
+    spread: tuple[float, float]
 
 
 def strip(value: float, others: Sequence[float], norm: Norm | None) -> Strip | None:
@@ -44,40 +44,39 @@ def strip(value: float, others: Sequence[float], norm: Norm | None) -> Strip | N
 
 
 def outcome_bars(procedures: Mapping[str, Procedure]) -> dict[str, list[Bar]]:
-    """By outcome, a bar for each procedure, so that procedures can be set against each other."""
+    """By outcome, bars for each procedure that has it recorded, so that procedures can be set against each other."""
     charts = {}
     for column in next((each.outcomes for each in procedures.values()), ()):
         title, unit = title_and_unit(column)
-        found = {name: each.outcomes[column] for name, each in procedures.items()}
-        ends = [end for each in found.values() for end in each.range or ()]
-        if ends:
+        found = {name: own for name, each in procedures.items() if (own := each.outcomes[column]).known}
+        if ends := [end for each in found.values() for end in each.range or ()]:
             axis = (min(0, *ends), max(0, *ends) or 1)
             charts[f"{title}: median and range"] = [_median(name, each, unit, axis) for name, each in found.items()]
-        for value in sorted(
-            {value for each in found.values() for value in each.values or ()}, key=lambda each: each == "none"
-        ):
-            charts[title if value == "yes" else f"{title}: {value}"] = [
-                _share(name, each, value) for name, each in found.items()
-            ]
+        elif found:
+            charts[title] = [bar for name, each in found.items() for bar in _shares(name, each)]
     return charts
 
 
 def _median(procedure: str, outcome: Outcome, unit: str, axis: tuple[float, float]) -> Bar:
-    if outcome.median is None or outcome.range is None:
-        return Bar(procedure, "not recorded")
+    assert outcome.median is not None
+    assert outcome.range is not None
     middle, low, high = np.interp([outcome.median.value, *outcome.range], axis, (0, 100)).tolist()
     spread = f" ({outcome.range[0]:g} to {outcome.range[1]:g})" * (outcome.known > 1)
-    words = f"{quantity(outcome.median.value, unit)}{spread}, n = {outcome.known}{_missing(outcome)}"
-    return Bar(procedure, words, middle, (low, high))
+    words = f"{quantity(outcome.median.value, unit)}{spread}, n={outcome.known}"
+    return Bar(procedure, words + _missing(outcome), middle, (low, high))
 
 
-def _share(procedure: str, outcome: Outcome, value: str) -> Bar:
-    if not outcome.known:
-        return Bar(procedure, "not recorded")
-    count = outcome.values[value].count if outcome.values and value in outcome.values else 0
-    share = proportion(count, outcome.known)
-    words = f"{count} of {outcome.known}{_missing(outcome)}"
-    return Bar(procedure, words, 100 * share.value, (100 * (share.low or 0), 100 * (share.high or 0)))
+def _shares(procedure: str, outcome: Outcome) -> list[Bar]:
+    """A bar shows what happened, so there is none for "none"."""
+    counts = {value: each.count for value, each in (outcome.values or {}).items() if value != "none"} or {"any": 0}
+    bars: list[Bar] = []
+    for value, count in counts.items():
+        share, words = proportion(count, outcome.known), f"{count} of {outcome.known}{_missing(outcome)}"
+        spread = 100 * (share.low or 0), 100 * (share.high or 0)
+        bars.append(
+            Bar("" if bars else procedure, words if value == "yes" else f"{value}: {words}", 100 * share.value, spread)
+        )
+    return bars
 
 
 def _missing(outcome: Outcome) -> str:

@@ -1,5 +1,6 @@
 """The words and helpers that templates may use."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -29,7 +30,9 @@ def install(app: Flask, **constants: object) -> None:
         "figures": _figures,
         "heading": _heading,
         "moment": _moment,
+        "mix": wording.mix,
         "norm": wording.norm,
+        "plain": lambda text: re.sub("`([^`]*)`", r"“\1”", text),
         "percent": lambda share: f"{min(share, 0.99) if share < 1 else 1:.0%}",
         "sentence": _sentence,
         "thousands": lambda count: f"{count:,}",
@@ -65,7 +68,7 @@ def _change(measure: Measure, cases: Sequence[Case]) -> str:
     if one is None or other is None:
         return ""
     change = round(other, measure.decimals) - round(one, measure.decimals)  # Of the figures as they are shown.
-    return f"{change:+.{measure.decimals}f}" if change else "0"
+    return "+" * (change > 0) + measure.show(change) if change else "0"
 
 
 def _valued(value: Value, name: str) -> str:
@@ -73,6 +76,8 @@ def _valued(value: Value, name: str) -> str:
 
 
 def _heading(name: str) -> str:
+    if title := next((kind.trait_titles[name] for kind in KINDS if name in kind.trait_titles), None):
+        return title
     return _sentence(" ".join(each.upper() if each in _INITIALS else each for each in title_and_unit(name)[0].split()))
 
 
@@ -85,8 +90,8 @@ def _moment(when: datetime | str) -> str:
     return f"{(datetime.fromisoformat(when) if isinstance(when, str) else when).astimezone():%Y-%m-%d %H:%M %Z}"
 
 
-def _shortlisted() -> list[str]:
+def _shortlisted() -> dict[str, str]:
     if "shortlisted" not in g:
-        g.shortlisted = shortlist.ids(desk())
-    found: list[str] = g.shortlisted
+        g.shortlisted = shortlist.notes(desk())
+    found: dict[str, str] = g.shortlisted
     return found

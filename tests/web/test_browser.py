@@ -127,7 +127,7 @@ def test_search_by_upload(page, staffed, tmp_path, kind):
 def test_refining_changes_the_results_and_their_link(page):
     page.visit("/cases/c-sagittal-0/precedents")
     first = ranked(page)
-    page.get_by_text("Refine").click()
+    page.get_by_text("Refine:").click()
     page.get_by_label("Size").press("End")
     page.wait_for_url("**w.size=4")
     expect(page.get_by_label("Size")).to_be_focused()
@@ -143,6 +143,10 @@ def test_refining_changes_the_results_and_their_link(page):
     assert unwanted not in refined
     page.reload()
     assert ranked(page) == refined
+    for _ in range(4):
+        page.go_back()
+    expect(page.get_by_label("Diagnosis")).to_have_value("")
+    assert ranked(page) == first
 
 
 def test_heads_turn_together_and_show_where_they_differ(page, tmp_path):
@@ -184,7 +188,7 @@ def test_a_shortlist_prints_as_a_report(page, staffed, ids):
     for count in (1, 2):
         page.get_by_role("button", name="Shortlist").nth(count).click()
         expect(page.locator("#shortlisted")).to_have_text(str(count))
-    page.get_by_role("link", name="Shortlist").click()
+    page.get_by_role("link", name="Planning report").click()
     page.get_by_label("Note").first.fill("Same bend before the lesion")
     page.keyboard.press("Tab")
     expect(page.get_by_text("Note saved.")).to_be_visible()
@@ -195,7 +199,8 @@ def test_a_shortlist_prints_as_a_report(page, staffed, ids):
     with page.expect_response("**/printed"):
         assert page.pdf().startswith(b"%PDF")
     page.emulate_media(media="print")
-    expect(page.get_by_text("Planning report")).to_be_visible()
+    expect(page.get_by_text("The patient being planned for:")).to_be_visible()
+    expect(page.get_by_text("Precedent 2, similarity")).to_be_visible()
     expect(page.locator("p.note").first).to_have_text("Same bend before the lesion")
     assert not page.locator("button:visible, textarea:visible, nav:visible").count()
     assert records("--archive", staffed.path, "audit")[0]["action"] == "print shortlist"

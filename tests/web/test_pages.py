@@ -246,3 +246,27 @@ def test_the_audit_trail_says_who_saw_a_patient_and_how(app, viewer, editor, sta
     looked = ["browse", "view", "search", "compare", "map", "export shortlist"]
     assert seen[::-1] == [*(("viewer", each) for each in looked), ("editor", "view picture"), ("editor", "edit")]
     assert len(records("--archive", staffed.path, "audit", case, "--user", "Editor")) == 2
+
+
+def test_a_sheet_that_replaces_a_value_shows_it_and_keeps_the_old(editor, staffed):
+    address = editor.post("/import", sheet=(io.BytesIO(b"file,diagnosis\nsagittal-0,metopic\n"), "a.csv")).location
+    preview = page(editor.get(address))
+    assert "sagittal → metopic" in preview.text
+    editor.post(address, confirm=preview.select_one("[name=confirm]")["value"])
+    assert "sagittal → metopiceditor" in page(editor.get("/cases/c-sagittal-0")).select_one(".history").text
+    assert "import sheet" in [each["action"] for each in records("--archive", staffed.path, "audit", "sagittal-0")]
+
+
+def test_an_edit_can_reach_the_patients_other_scans(editor, staffed):
+    (later, *_) = staffed.cases("stage=after")
+    (earlier,) = staffed.show(later.id).same_patient
+    editor.post(f"/cases/{later.id}/edit", {"new.blood_loss_ml": "111", "siblings": "on"})
+    editor.post(f"/cases/{later.id}/edit", {"new.site": "East"})
+    assert editor.post(f"/cases/{later.id}/edit", {"new.blood_loss_ml": "-5"}).status_code == 400
+    assert staffed.show(earlier.id).case.clinical == {**earlier.clinical, "blood_loss_ml": 111}
+
+
+def test_a_number_typed_into_a_filter_is_not_recorded(viewer, staffed):
+    assert viewer.get("/?is.patient=77770001").status_code == 400
+    assert viewer.get("/?is.name=77770001&is.diagnosis=77770001").status_code == 200
+    assert b"77770001" not in b"".join(file.read_bytes() for file in staffed.path.glob("catalog*"))

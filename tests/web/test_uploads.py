@@ -37,6 +37,7 @@ def test_an_upload_is_searched_and_leaves_nothing(viewer, editor, staffed, mesh)
     address = viewer.post("/upload", scan=with_landmarks(mesh, "../../")).json["url"]
     assert "Metopic" in viewer.get(address).text
     assert viewer.get(address.replace("precedents", "top.png")).data.startswith(b"\x89PNG")
+    assert "Cephalic index" in viewer.get(address.removesuffix("/precedents")).text
     assert editor.get(address).status_code == 404
     assert everything(staffed) == before
     assert b"Jane" not in b"".join(file.read_bytes() for file in staffed.path.glob("catalog*"))

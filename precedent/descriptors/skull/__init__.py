@@ -28,13 +28,14 @@ class Skull:
         Measure("circumference_mm", "Circumference", "mm", 0),
         Measure("vault_volume_ml", "Vault volume", "ml", 0, headline="Volume"),
         Measure("intracranial_volume_ml", "Intracranial volume", "ml", 0),
-        Measure("ssi_a", "SSI-A", "", 3),
-        Measure("ssi_f", "SSI-F", "", 3),
-        Measure("ssi_m", "SSI-M", "", 3),
+        Measure("ssi_a", "Width over length, high (SSI-A)", "", 3),
+        Measure("ssi_f", "Width over length, middle (SSI-F)", "", 3),
+        Measure("ssi_m", "Width over length, low (SSI-M)", "", 3),
         Measure("interfrontal_angle_deg", "Interfrontal angle", "°", 0, headline="Forehead"),
         Measure("vault_asymmetry_pct", "Vault asymmetry", "%", 1, headline="Asymmetry"),
     )
     traits: Mapping[str, tuple[str, ...]] = {"surface": ("bone", "skin"), "pose": ("landmarks", "automatic")}
+    trait_titles: Mapping[str, str] = {"surface": "Surface measured", "pose": "Head aligned by"}
     facets = facets.FACETS
     facet_titles: Mapping[str, str] = {
         "proportions": "Proportions",

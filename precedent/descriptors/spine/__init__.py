@@ -26,6 +26,7 @@ class Spine:
         "levels": ("counted", "estimated", "corrected"),
         "estimated_category": ("normal", "osteopenia", "osteoporosis", *map(reference.z_category, (-3, 0))),
     }
+    trait_titles: Mapping[str, str] = {"band": "Screening result", "levels": "Vertebra numbering"}
     facets = facets.FACETS
     facet_titles: Mapping[str, str] = {"density": "Bone density", "texture": "Bone texture", "shape": "Size and shape"}
     learners: tuple[Learner, ...] = ()

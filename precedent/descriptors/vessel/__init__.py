@@ -38,6 +38,7 @@ class Vessel:
     descriptor_version = 1
     measures = MEASURES
     traits: Mapping[str, tuple[str, ...]] = TRAITS
+    trait_titles: Mapping[str, str] = {"injected": "Artery filled", "lesion_site": "Tightest lesion in"}
     facets = facets.FACETS
     facet_titles: Mapping[str, str] = {
         "layout": "Artery and view",

@@ -18,6 +18,7 @@ from precedent.records.arrays import Floats, Ints, Mask
 
 _SPUR = 9  # A branch that reaches no farther than this beyond its parent's wall is a bump.
 _FORESIGHT = 0.99  # For each pixel. At a junction, a vessel goes on by the way that is thickest for about 100.
+_MAIN_BULK = 25  # A main branch outweighs a twig even where it is all but blocked.
 _SMOOTHING = 2.5
 _TIP_BONUS = 15  # The ostium is an end of the skeleton, if one is no more than this much farther than its side.
 
@@ -27,7 +28,7 @@ def centrelines(tree: Mask, main: Mask, origin: Floats) -> tuple[Lines, Floats]:
     radii = cv2.distanceTransform(np.pad(tree, 1).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1]
     skeleton = _Skeleton.of(tree)
     own = at(radii, skeleton.points)
-    bulk = own**2 * (1 + 2 * at(main, skeleton.points))
+    bulk = own**2 + at(main, skeleton.points) * (2 * own**2 + _MAIN_BULK)
     lines: list[Floats] = []
     parents: list[int] = []
     for order, before in skeleton.rooted(bulk, origin):

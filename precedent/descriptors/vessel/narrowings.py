@@ -14,7 +14,7 @@ from precedent.descriptors.vessel.network import Maps
 from precedent.descriptors.vessel.tree import Narrowing, Tree
 from precedent.records.arrays import Floats
 
-_LONGEST, _BULGE, _BESIDE = 67, 9, 14  # In points: a lesion, a junction's swelling, and a healthy stretch.
+_LONGEST, _BULGE, _BESIDE = 67, 13, 14  # In points: a lesion, a junction's swelling, and a healthy stretch.
 _SHORTEST = 3
 _HEALTHY = 0.93  # Of the envelope.
 _LEAST_PERCENT = 20

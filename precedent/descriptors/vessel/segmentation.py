@@ -12,15 +12,16 @@ from precedent.descriptors.vessel.hierarchy import Hierarchy
 from precedent.descriptors.vessel.hierarchy.cross_segments import CrossSegments
 from precedent.descriptors.vessel.network import Maps
 from precedent.descriptors.vessel.placement import SIDE
-from precedent.records.arrays import Mask
+from precedent.records.arrays import Floats, Mask
 
 _SEARCHED_LOG_ODDS, _SEARCHED_PIXELS = -3.5, 9  # The hierarchy looks only near where the network has some doubt.
 _NETWORK_SAY = 0.5  # The weight of the network's log odds in a quadrilateral's.
 _FINE = 8  # Pixels. The network is the better judge of anything wider.
 _CATHETER_PIXELS = 35  # A tube that starts this near the ostium is taken for the catheter.
+_OSTIUM_PIXELS = 20
 _LEAST_PIECE, _LEAST_MAIN_PIECE = 40, 250  # In pixels of area.
-_WIDEST_GAP = 22
-"""Across a tight stenosis or a faint stretch, in pixels."""
+_FAINT_GAP, _WIDEST_GAP = 22, 45
+"""In pixels: across a faint stretch of any branch, and across a main one that is all but blocked."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class Segmented:
         trunk, steps = _joined(sure, main), found.quadrilaterals
         is_fine = (steps.thin.widths <= _FINE) & (np.hypot(*(steps.thin.centres - maps.origin).T) > _CATHETER_PIXELS)
         grown = found.grow(trunk, np.where(is_fine, _NETWORK_SAY * steps.along(maps.tree).mean(axis=0), -np.inf))
-        tree = _joined(sure | _leaving(grown, trunk), main)
+        tree = _without_catheter(_joined(sure | _leaving(grown, trunk), main), main, maps.origin)
         return cls(tree, main & tree, maps, found.segments)
 
 
@@ -56,6 +57,14 @@ def _leaving(grown: Mask, trunk: Mask) -> Mask:
     return np.asarray((np.bincount(pieces[is_apart], minlength=count) > 0).take(pieces.astype(int)))
 
 
+def _without_catheter(tree: Mask, main: Mask, origin: Floats) -> Mask:
+    """Whatever reaches the main branches only by way of the ostium lies in the aorta."""
+    mouth = cv2.circle(np.zeros(tree.shape, np.uint8), origin.round().astype(int).tolist(), _OSTIUM_PIXELS, 1, -1) > 0
+    count, pieces = cv2.connectedComponents((tree & ~mouth).astype(np.uint8))
+    is_artery = np.bincount(pieces[main & tree & ~mouth], minlength=count) >= _LEAST_PIECE
+    return np.asarray(is_artery[pieces.astype(int)] | (tree & main & mouth))
+
+
 def _joined(mask: Mask, main: Mask) -> Mask:
     """The pieces that hold main branches, with those near enough to be bridged to them. The rest is clutter."""
     count, pieces, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
@@ -68,10 +77,10 @@ def _joined(mask: Mask, main: Mask) -> Mask:
     kept, bridges = np.zeros(count, bool), np.zeros(mask.shape, np.uint8)
     while waiting:
         piece = min(waiting, key=lambda each: gaps[each][0])
+        if gaps[piece][0] > _FAINT_GAP and named[piece := max(waiting, key=named.__getitem__)] < _LEAST_MAIN_PIECE:
+            break
         if gaps[piece][0] <= _WIDEST_GAP:
             cv2.line(bridges, *gaps[piece][1:], 1, 2)
-        elif named[piece := max(waiting, key=named.__getitem__)] < _LEAST_MAIN_PIECE:
-            break
         kept[piece], outline = True, waiting.pop(piece)
         finder = KDTree(outline)
         for other, points in waiting.items():

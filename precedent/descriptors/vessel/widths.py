@@ -24,6 +24,7 @@ _TABLE_STEP, _TABLE_REACH = 0.1, 32
 _BLURS = np.array([0.6, 1.0, 1.4, 1.8])
 _NEIGHBOURHOOD = 61  # Points, over which the contrast is taken to be steady.
 _CONTRAST_SPREAD, _CENTRE_SPREAD = 0.1, 1.5
+_SMOOTHING = 1.3  # Points.
 _VEIL = 0.4  # Added to the grey before its logarithm: stretching took away the true black.
 
 
@@ -140,4 +141,6 @@ def _usual(contrast: Floats, is_telling: Mask) -> Floats:
 def _tidy(diameters: Floats, is_clear: Mask) -> Floats:
     """Where vessels overlap, the fit spans both. So it is believed only if it is the narrower."""
     steady = median_filter(diameters, 3, mode="nearest")
-    return gaussian_filter1d(np.minimum(steady, _bridged(steady, is_clear)), 1, mode="nearest").astype(np.float32)
+    return gaussian_filter1d(np.minimum(steady, _bridged(steady, is_clear)), _SMOOTHING, mode="nearest").astype(
+        np.float32
+    )

@@ -10,7 +10,7 @@ from precedent.indexer.sheets.report import Problem
 from precedent.indexer.sheets.rows import Row, as_date
 from precedent.records.case import Value
 from precedent.records.patient import Identity
-from precedent.store import clinical
+from precedent.store import clinical, history
 from precedent.store.catalog import Transaction
 from precedent.store.clinical import Chart
 from precedent.store.pseudonyms import Handle, Pseudonyms
@@ -26,6 +26,8 @@ class Changes:
     record_numbers: dict[str, set[Handle]]
     replaced: Counter[str]
     """By column or fact, the cases that had another value."""
+    replacements: list[history.Change]
+    """Those of labels and outcomes, one by one."""
 
 
 def conflicts(matched: Matched) -> Iterator[Problem]:
@@ -60,7 +62,8 @@ def changes(tx: Transaction, pseudonyms: Pseudonyms, matched: Matched, scheme: s
     changed = {case: chart for case, chart in after.items() if chart != before[case]}
     replaced = Counter(name for case, chart in changed.items() for name in _replaced(before[case], chart))
     replaced["mrn"] = len(numbers.keys() & stored.keys())
-    return Changes(changed, numbers, replaced)
+    made = (each for case in changed for each in history.changes(case, before[case].clinical, changed[case].clinical))
+    return Changes(changed, numbers, replaced, [each for each in made if each.old is not None])
 
 
 def _replaced(old: Chart, new: Chart) -> Iterator[str]:

@@ -14,13 +14,20 @@ from precedent.indexer.sheets.report import ImportedColumn, ImportReport, Proble
 from precedent.indexer.sheets.rows import Row, read_rows
 from precedent.indexer.sheets.table import read_table
 from precedent.records.case import Column
-from precedent.store import clinical
+from precedent.records.user import LOCAL_USER
+from precedent.store import clinical, history
 from precedent.store.catalog import Catalog
 from precedent.store.pseudonyms import Pseudonyms
 
 
 def import_sheet(
-    catalog: Catalog, pseudonyms: Pseudonyms, path: Path, options: SheetOptions, *, reserved: Collection[str]
+    catalog: Catalog,
+    pseudonyms: Pseudonyms,
+    path: Path,
+    options: SheetOptions,
+    *,
+    reserved: Collection[str],
+    author: str = LOCAL_USER,
 ) -> ImportReport:
     """Apply every sound row in one transaction, and list the others.
 
@@ -51,6 +58,7 @@ def import_sheet(
         if not options.dry_run:
             clinical.put_columns(tx, list(_definitions(columns, stored, sound)))
             clinical.put_charts(tx, list(changed.charts.values()))
+            history.add(tx, author, changed.replacements)
             clinical.put_record_numbers(tx, changed.record_numbers)
     return ImportReport(
         key_header=key.series.header,
@@ -62,6 +70,8 @@ def import_sheet(
         dropped=tuple(layout.dropped),
         problems=tuple(problems[row] for row in sorted(problems)),
         dry_run=options.dry_run,
+        cases=tuple(changed.charts),
+        replacements=tuple(changed.replacements),
     )
 
 

@@ -1,9 +1,10 @@
-"""What an import did, or would do. Of the cells, it quotes only levels of the categories that are stored."""
+"""What an import did, or would do. Of the cells, it quotes only what is stored."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from precedent.records.case import ColumnRole, ColumnType
+from precedent.store.history import Change
 
 Status = Literal["unmatched", "ambiguous", "conflicting", "invalid"]
 
@@ -50,6 +51,11 @@ class ImportReport:
     dropped: tuple[DroppedColumn, ...]
     problems: tuple[Problem, ...]
     dry_run: bool = False
+    cases: tuple[str, ...] = field(default=(), repr=False)
+    """Those that change."""
+    replacements: tuple[Change, ...] = field(default=(), repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        return {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}
+        brief = asdict(replace(self, cases=(), replacements=()))
+        del brief["cases"], brief["replacements"]
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in brief.items()}

@@ -8,7 +8,7 @@ const on = (type, selector, act) =>
     if (element) act(element, event);
   });
 
-let loading = new AbortController();
+let [loading, shown] = [new AbortController(), location.search];
 
 /** Replaces the page's changing parts with those of another address, and keeps the focus where it was. */
 async function show(url) {
@@ -21,7 +21,8 @@ async function show(url) {
     const focused = document.activeElement.id;
     for (const part of document.querySelectorAll("[data-swap]")) part.replaceWith(page.getElementById(part.id));
     document.getElementById(focused)?.focus({ preventScroll: true });
-    history.replaceState(null, "", url);
+    history.pushState(null, "", url);
+    shown = location.search;
   } finally {
     document.body.ariaBusy = "false";
   }
@@ -38,11 +39,14 @@ on("submit", "form[data-live]", apply);
 on("click", "a[data-live]", async (link, event) => {
   event.preventDefault();
   await show(link.href);
+  document.querySelector("#answer").focus({ preventScroll: true });
   document.querySelector("#answer").scrollIntoView({ block: "start", behavior: "smooth" });
 });
+addEventListener("popstate", () => location.search === shown || location.reload());
 
 on("click", "[data-shortlist]", async (button) => {
   const adding = button.ariaPressed !== "true";
+  if (!adding && "noted" in button.dataset && !confirm("Remove it from the shortlist, with its note?")) return;
   const response = await ask("/shortlist", { case: button.dataset.shortlist, action: adding ? "add" : "remove" });
   button.ariaPressed = adding;
   document.querySelector("#shortlisted").textContent = (await response.json()).count || "";

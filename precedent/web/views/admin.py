@@ -6,7 +6,6 @@ from flask import Blueprint, render_template, request
 
 from precedent.records.errors import NotFoundError, UsageError
 from precedent.records.user import ROLES
-from precedent.team import audit
 from precedent.team.accounts import canonical
 from precedent.web.context import desk, office
 from precedent.web.guard import allow
@@ -35,7 +34,7 @@ def accounts() -> str:
 def trail() -> str:
     patient = request.form.get("number", "").strip()
     try:
-        events = list(audit.trail(office().archive, patient=patient, limit=_EVENTS))
+        events = list(office().audit.trail(patient=patient, limit=_EVENTS))
     except NotFoundError:
         events = None
     desk().record("read audit trail")

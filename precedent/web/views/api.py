@@ -1,6 +1,7 @@
 """The JSON API. docs/api.md is its manual."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from flask import Blueprint, Response, request, url_for
@@ -8,7 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from precedent.query.answer import Example, Question
 from precedent.records.case import word
-from precedent.records.errors import UsageError
+from precedent.records.errors import RefusedError, UsageError
 from precedent.team import editing
 from precedent.web import asking, receiving
 from precedent.web.context import desk, office
@@ -37,8 +38,8 @@ def cases() -> ResponseReturnValue:
 @pages.get("/cases/<key>")
 @allow("viewer")
 def case(key: str) -> ResponseReturnValue:
-    detail = desk().chart(key).detail
-    return detail.to_json() | {"renderings": _addresses(key, desk().roles([detail.case])[key])}
+    chart = desk().chart(key)
+    return chart.detail.to_json() | {"renderings": _addresses(key, chart.roles)}
 
 
 @pages.patch("/cases/<key>")
@@ -81,6 +82,8 @@ def query_scan() -> ResponseReturnValue:
         asked = _asked(receiving.receive(folder).get("question", "{}"))
         question = Question(**{name: each for name, each in asked.items() if name != "case"})
         held, rejected = desk().upload(folder)
+    if not held:
+        raise RefusedError("; ".join(f"{each.source}: {each.reason}" for each in rejected))
     return {
         "answers": [_answer(ticket, example, question) for ticket, example in held.items()],
         "rejected": [{"source": each.source, "status": each.status, "reason": each.reason} for each in rejected],
@@ -96,7 +99,7 @@ def _answer(key: str, example: Example, question: Question) -> dict[str, object]
     return answer.to_json() | {"results": results, "renderings": _addresses(key, list(example.renderings))}
 
 
-def _addresses(key: str, roles: list[str]) -> list[str]:
+def _addresses(key: str, roles: Sequence[str]) -> list[str]:
     return [url_for("api.picture", key=key, role=role) for role in roles]
 
 

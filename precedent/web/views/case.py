@@ -16,7 +16,14 @@ pages = Blueprint("case", __name__, url_prefix="/cases/<key>")
 def page(key: str) -> str:
     chart = desk().chart(key)
     scans = sorted([chart.detail.case, *chart.detail.same_patient], key=lambda each: str(each.facts.study_date or "~"))
-    return render_template("case.html", chart=chart, case=chart.detail.case, scans=scans, roles=desk().roles(scans))
+    return render_template(
+        "case.html",
+        key=key,
+        chart=chart,
+        case=chart.detail.case,
+        scans=scans,
+        roles=desk().roles(scans) | {chart.detail.case.id: chart.roles},
+    )
 
 
 @pages.get("/<role>.png")
@@ -31,8 +38,10 @@ def edit(key: str) -> ResponseReturnValue:
     """Only what this editor changed is sent on, so that a colleague's change in the meantime stands."""
     form = request.form
     typed = {name.removeprefix("new."): form[name] for name in form if name.startswith("new.")}
-    changed = editing.edit(desk(), key, {name: each for name, each in typed.items() if each != form.get(f"old.{name}")})
-    return _back(key, "Saved." if changed else "Nothing was changed.")
+    changed = {name: each for name, each in typed.items() if each != form.get(f"old.{name}")}
+    fresh = editing.edit(desk(), key, changed, siblings="siblings" in form)
+    check = " One of the values is new to the archive: check its spelling." * bool(fresh)
+    return _back(key, f"Saved.{check}" if changed else "Nothing was changed.")
 
 
 @pages.post("/exclude")

@@ -62,6 +62,6 @@ def new_password() -> str:
 def enter(user: User) -> ResponseReturnValue:
     session.clear()
     session[SESSION] = office().accounts.open_session(user)
-    office().record(user.name, address(), "sign in")
+    office().audit.record(user.name, address(), "sign in")
     wanted = request.args.get("next", "")
     return redirect(wanted if _OWN_PAGE.fullmatch(wanted) else url_for("browse.gallery"), 303)
