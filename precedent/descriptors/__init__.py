@@ -1,5 +1,7 @@
 """What each kind of case makes of a scan. Arrays in, findings out; no files and no database."""
 
+from dataclasses import replace
+
 from precedent.descriptors.kind import Kind, OtherKindError
 from precedent.descriptors.skull import Skull
 from precedent.descriptors.spine import Spine
@@ -31,7 +33,7 @@ def analyse(scan: Scan, kind: str | None = None) -> Findings:
         raise RefusedError(f"not a {kind} case: it is {scan.sort}")
     for candidate in [kind_named(kind)] if kind else [each for each in KINDS if isinstance(scan, each.scans)]:
         try:
-            return candidate.analyse(scan)
+            return candidate.analyse(replace(scan, is_declared=True) if kind else scan)
         except OtherKindError as error:
             reasons.append(f"not a {candidate.name} case: {error}")
         except RefusedError as error:  # A scan from the eyes to the thighs has a cut skull, and a whole spine.

@@ -20,6 +20,8 @@ class _Scan:
     """Named points that the user placed, in the scan's own space."""
     flags: tuple[str, ...] = ()
     """What the reader had to mend or leave out, in words."""
+    is_declared: bool = False
+    """Its header, or the user, says what it shows. A plain picture could be of anything."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -79,8 +81,6 @@ class Angiogram(_Scan):
     """At the heart, with the magnification taken out."""
     angles: tuple[float, float] | None = None
     """Where the detector stood: degrees towards the patient's left (LAO), and towards the head (cranial)."""
-    is_declared: bool = False
-    """Its header says that it is an angiogram. A plain picture could be of anything."""
 
     def __post_init__(self) -> None:
         if self.frames.ndim != 3 or not self.frames.size:

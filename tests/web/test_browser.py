@@ -143,8 +143,7 @@ def test_refining_changes_the_results_and_their_link(page):
     assert unwanted not in refined
     page.reload()
     assert ranked(page) == refined
-    for _ in range(4):
-        page.go_back()
+    page.evaluate("history.go(-4)")
     expect(page.get_by_label("Diagnosis")).to_have_value("")
     assert ranked(page) == first
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from precedent.descriptors.kind import OtherKindError
 from precedent.descriptors.vessel import lettering, measures, measuring, narrowings, pictures
@@ -21,9 +20,9 @@ from precedent.records.findings import Findings, Segmentation
 from precedent.records.scan import Angiogram
 
 _LEAST_SIDE, _COARSE_SIDE = 200, 400
-_LEAST_GREYS = 24
+_LEAST_GREYS, _LEAST_PICTURED = 24, 0.12
 _LEAST_MAIN_LENGTH = 90  # Pixels: about 25 mm, as of a right coronary that is blocked after its first segment.
-_SURE = 0.8
+_SURE = 1.3  # Log odds.
 _MAIN, _FINER = 255, 128
 
 
@@ -51,7 +50,8 @@ def _find(scan: Angiogram) -> tuple[int, Frame, Segmented, Tree]:
     error = RefusedError if scan.is_declared else OtherKindError
     if min(scan.frames.shape[1:]) < _LEAST_SIDE:
         raise error(f"it is under {_LEAST_SIDE} pixels across, too small to measure vessels in")
-    if len(np.unique(scan.frames[len(scan.frames) // 2, ::4, ::4])) < _LEAST_GREYS:
+    _, counts = np.unique(scan.frames[len(scan.frames) // 2, ::4, ::4], return_counts=True)
+    if len(counts) < _LEAST_GREYS or np.sort(counts)[:-3].sum() < _LEAST_PICTURED * counts.sum():
         raise error("it has too few shades of grey to be an X-ray: it is blank, a mask or a page of text")
     # Nothing in a picture's file says whether it is a negative, and some headers have it wrong.
     for negate in (False, True):
@@ -59,14 +59,22 @@ def _find(scan: Angiogram) -> tuple[int, Frame, Segmented, Tree]:
         key = best_filled(frames)
         frame = Frame.of(frames[key])
         segmented = Segmented.of(frame)
-        if tree := _coronary_tree(frame, segmented):
+        if _is_convincing(segmented, is_declared=scan.is_declared and not negate) and (
+            tree := _long_tree(frame, segmented)
+        ):
             return key, frame, segmented, tree
     raise error("no coronary artery filled with contrast was found in it")
 
 
-def _coronary_tree(frame: Frame, segmented: Segmented) -> Tree | None:
-    if not segmented.main.any() or np.median(expit(segmented.maps.main[segmented.main])) < _SURE:
-        return None
+def _is_convincing(segmented: Segmented, *, is_declared: bool) -> bool:
+    """The network finds tubes in anything, but only in a coronary is it sure of both them and their ostium."""
+    if not segmented.main.any():
+        return False
+    sureness = float(np.median(segmented.maps.main[segmented.main]))
+    return bool(sureness > _SURE and (is_declared or sureness + segmented.maps.ostium.max() > _SURE))
+
+
+def _long_tree(frame: Frame, segmented: Segmented) -> Tree | None:
     tree = measuring.measure(frame, segmented)
     is_enough = tree and sum(each.stop - each.start for each in tree.main_stretches) * STEP >= _LEAST_MAIN_LENGTH
     return tree if is_enough else None
