@@ -88,10 +88,7 @@ def generated(rng: np.random.Generator) -> Example:
     if rng.random() < 0.4:
         shoot.add(chest.metal(rng, SIDE))
     if rng.random() < 0.1:
-        nothing = np.zeros((SIDE, SIDE), bool)
-        return Example(
-            grey=shoot.frame(0), layers=_layers(nothing, nothing, nothing), segments=nothing - 1, is_real=False
-        )
+        return empty(shoot.frame(0))
     lesions = np.zeros((SIDE, SIDE), np.uint8)
     for each in shoot.stenoses:
         reach = int(each.stenosis.length_mm / 2 / shoot.exposure.mm_per_pixel)
@@ -104,6 +101,12 @@ def generated(rng: np.random.Generator) -> Example:
         ostium=shoot.ostium,
         is_real=False,
     )
+
+
+def empty(grey: NDArray[np.uint8]) -> Example:
+    nothing, nowhere = np.zeros(grey.shape, bool), np.full(2, -10.0 * SIDE)
+    layers = _layers(nothing, nothing, nothing)
+    return Example(grey=grey, layers=layers, segments=nothing - 1, ostium=nowhere, is_real=False)
 
 
 def _layers(main: Mask, tree: Mask, lesion: Mask) -> NDArray[np.uint8]:

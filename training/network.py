@@ -14,16 +14,20 @@ from torch.nn import functional
 from precedent.descriptors.vessel.frame import Frame, flatten
 from precedent.descriptors.vessel.placement import SIDE
 from precedent.descriptors.vessel.segments import Segment
-from training import undrawn
+from training import clutter, surgery, undrawn
 from training.examples import Example, Layer, arcade, generated
 from training.unet import UNet
 from training.variations import COARSE, vary
+
+Pools = dict[str, list[Example]]
 
 STEPS = 11_000
 _BATCH = {"segments": 5, "stenosis": 2, "generated": 1}
 _GENERATED = 700
 _CROP = 384
 _FINDING_TUBES, _ON_CROPS = 0.15, 0.85  # Shares of the steps. Whole frames come last, as they cost more.
+_FINISHING = 0.085
+_REPORT_EVERY = 500
 _RATE, _DECAY = 4e-3, 0.06
 log = logging.getLogger(__name__)
 
@@ -31,27 +35,56 @@ log = logging.getLogger(__name__)
 def train(data: Path, file: Path, steps: int = STEPS) -> None:
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
-    (segments, tuning), (stenosis, _) = arcade(data, "segments"), arcade(data, "stenosis")
-    pools = {"segments": segments, "stenosis": stenosis, "generated": [generated(rng) for _ in range(_GENERATED)]}
-    for example in segments + stenosis:
-        undrawn.excuse_tubes(example)
     net = UNet(fine=2, coarse=len(Segment) + 3).to(memory_format=torch.channels_last)
-    optimiser = Optimiser(net)
+    pools, tuning, optimiser = _pools(data, rng), arcade(data, "segments")[1], Optimiser(net)
     for step in range(steps):
         if step == int(_FINDING_TUBES * steps):
-            for example in segments + stenosis:
-                maps = _look(net, example)
-                peak = np.unravel_index(maps["ostium"].argmax(), maps["ostium"].shape)
-                undrawn.adopt_branches(example, maps["tree"] > 0, maps["main"] > 0, COARSE * np.array(peak[::-1]))
-        chosen = [pools[name][index] for name, n in _BATCH.items() for index in rng.integers(len(pools[name]), size=n)]
-        varied = [vary(example, rng, _CROP if step < _ON_CROPS * steps else SIDE) for example in chosen]
-        batch = {name: torch.from_numpy(np.array([each[name] for each in varied], np.float32)) for name in varied[0]}
-        _loss(_maps(net.train(), batch["input"]), batch).backward()
+            _label_branches(net, pools)
+        _learn(net, _drawn(pools, rng), rng, _CROP if step < _ON_CROPS * steps else SIDE)
         optimiser.step(_RATE * min((step + 1) / 60, 1, 1.5 * (1 - step / steps)))
-        if (step + 1) % max(1, steps // 26) == 0:
+        if (step + 1) % _REPORT_EVERY == 0:
             log.info("step %d: Dice of the main branches on the tuning frames %.3f", step + 1, _dice(net, tuning))
-            _export(net, file)
+    finish(net, data, int(_FINISHING * steps))
+    log.info("finished: Dice %.3f", _dice(net, tuning))
     _export(net, file)
+
+
+def finish(net: UNet, data: Path, steps: int) -> None:
+    """With the branches labelled afresh, and with the hardest cases: hair-fine twigs, wires, and other pictures."""
+    rng = np.random.default_rng(1)
+    pools, others, optimiser = _pools(data, rng), clutter.pictures(rng), Optimiser(net)
+    _label_branches(net, pools)
+    for step in range(steps):
+        chosen = [surgery.with_twigs(each, rng, 4, 1.6) if rng.random() < 0.4 else each for each in _drawn(pools, rng)]
+        chosen = [surgery.with_metal(each, rng) if rng.random() < 0.25 else each for each in chosen]
+        _learn(net, [*chosen, others[rng.integers(len(others))]], rng, SIDE)
+        optimiser.step(_RATE / 5 * min((step + 1) / 30, 1 - step / steps))
+
+
+def _pools(data: Path, rng: np.random.Generator) -> Pools:
+    pools = {task: arcade(data, task)[0] for task in ("segments", "stenosis")}
+    for example in pools["segments"] + pools["stenosis"]:
+        undrawn.excuse_tubes(example)
+    return pools | {"generated": [generated(rng) for _ in range(_GENERATED)]}
+
+
+def _label_branches(net: UNet, pools: Pools) -> None:
+    for example in pools["segments"] + pools["stenosis"]:
+        maps = _look(net, example)
+        peak = np.unravel_index(maps["ostium"].argmax(), maps["ostium"].shape)
+        undrawn.adopt_branches(example, maps["tree"] > 0, maps["main"] > 0, COARSE * np.array(peak[::-1]))
+
+
+def _drawn(pools: Pools, rng: np.random.Generator) -> list[Example]:
+    return [
+        pools[name][index] for name, count in _BATCH.items() for index in rng.integers(len(pools[name]), size=count)
+    ]
+
+
+def _learn(net: UNet, examples: Sequence[Example], rng: np.random.Generator, side: int) -> None:
+    varied = [vary(example, rng, side) for example in examples]
+    batch = {name: torch.from_numpy(np.array([each[name] for each in varied], np.float32)) for name in varied[0]}
+    _loss(_maps(net.train(), batch["input"]), batch).backward()
 
 
 class Optimiser:

@@ -1,4 +1,4 @@
-"""Real frames with a known change made to them: a stenosis, some twigs, or no contrast at all."""
+"""Real frames with a known change made to them: a stenosis, some twigs, metal, or no contrast at all."""
 
 from dataclasses import replace
 
@@ -7,13 +7,14 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from precedent.descriptors.vessel.placement import SIDE
+from precedent.phantoms.vessel import chest
 from precedent.phantoms.vessel.tubes import Shadow
 from training.examples import Example, Layer
 
 _PATCH = 48  # Half the side of the square in which a vessel is narrowed.
 
 
-def with_twigs(example: Example, rng: np.random.Generator, count: int) -> Example:
+def with_twigs(example: Example, rng: np.random.Generator, count: int, thinness: float = 1) -> Example:
     """Thin branches off the main ones, as dark for their width as those are. ARCADE draws hardly any."""
     main = example.mask(Layer.MAIN)
     starts = np.argwhere(main[::2, ::2])[:, ::-1] * 2
@@ -29,12 +30,19 @@ def with_twigs(example: Example, rng: np.random.Generator, count: int) -> Exampl
         winding = gaussian_filter1d(rng.normal(size=steps), rng.uniform(4, 14))
         heading = rng.uniform(0, 2 * np.pi) + winding * rng.uniform(0.1, 0.7) / winding.std()
         points = start + 0.8 * np.c_[np.cos(heading), np.sin(heading)].cumsum(axis=0)
-        tube = Shadow.of(points, np.linspace(rng.uniform(3, 6.5), rng.uniform(2, 3), steps), SIDE)
-        shadow[tube.where] += tube.depth * max(iodine, 0.006) * rng.uniform(0.9, 1.8) * ~main[tube.where]
+        tube = Shadow.of(points, np.linspace(rng.uniform(3, 6.5), rng.uniform(2, 3), steps) / thinness, SIDE)
+        shadow[tube.where] += tube.depth * max(iodine, 0.006) * rng.uniform(0.9, 1.8) * thinness * ~main[tube.where]
         for layer in (Layer.TREE, Layer.TREE_WEIGHT):
             layers[..., layer][tube.where] |= tube.inside.astype(np.uint8) * 255
     grey *= np.exp(-cv2.GaussianBlur(shadow, (0, 0), rng.uniform(0.7, 1.3)))
     return replace(example, grey=grey.round().astype(np.uint8), layers=layers)
+
+
+def with_metal(example: Example, rng: np.random.Generator) -> Example:
+    shadow = chest.metal(rng, SIDE) * rng.uniform(0.3, 1)
+    layers = example.layers.copy()
+    layers[..., Layer.TREE_WEIGHT][shadow > 0] = 255
+    return replace(example, grey=(example.grey * np.exp(-shadow)).round().astype(np.uint8), layers=layers)
 
 
 def narrowed(example: Example, rng: np.random.Generator) -> Example:

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,7 +23,8 @@ from precedent.records.scan import Angiogram
 _LEAST_SIDE, _COARSE_SIDE = 200, 400
 _LEAST_GREYS, _LEAST_PICTURED = 24, 0.12
 _LEAST_MAIN_LENGTH = 90  # Pixels: about 25 mm, as of a right coronary that is blocked after its first segment.
-_SURE = 1.3  # Log odds.
+_LEAST_GRAIN, _HARD_EDGE, _MOST_EDGES = 0.002, 0.12, 0.01
+_SURE, _SURER = 1.3, 2.4  # Log odds.
 _MAIN, _FINER = 255, 128
 
 
@@ -59,19 +61,23 @@ def _find(scan: Angiogram) -> tuple[int, Frame, Segmented, Tree]:
         key = best_filled(frames)
         frame = Frame.of(frames[key])
         segmented = Segmented.of(frame)
-        if _is_convincing(segmented, is_declared=scan.is_declared and not negate) and (
+        if _is_convincing(frame, segmented, is_declared=scan.is_declared and not negate) and (
             tree := _long_tree(frame, segmented)
         ):
             return key, frame, segmented, tree
     raise error("no coronary artery filled with contrast was found in it")
 
 
-def _is_convincing(segmented: Segmented, *, is_declared: bool) -> bool:
-    """The network finds tubes in anything, but only in a coronary is it sure of both them and their ostium."""
+def _is_convincing(frame: Frame, segmented: Segmented, *, is_declared: bool) -> bool:
+    """The network finds tubes in anything, so a plain picture must also show their ostium, or look like an X-ray."""
     if not segmented.main.any():
         return False
     sureness = float(np.median(segmented.maps.main[segmented.main]))
-    return bool(sureness > _SURE and (is_declared or sureness + segmented.maps.ostium.max() > _SURE))
+    detail = np.abs(frame.grey - cv2.blur(frame.grey, (7, 7)))[frame.field & ~segmented.tree]
+    # Grain everywhere, as no drawing has, and hardly a hard edge, as every photograph has.
+    is_x_ray = np.median(detail) > _LEAST_GRAIN and np.mean(detail > _HARD_EDGE) < _MOST_EDGES
+    has_ostium = sureness + segmented.maps.ostium.max() > _SURE
+    return bool(sureness > _SURE and (is_declared or has_ostium or (is_x_ray and sureness > _SURER)))
 
 
 def _long_tree(frame: Frame, segmented: Segmented) -> Tree | None:

@@ -14,9 +14,10 @@ from precedent.descriptors.vessel.network import Maps
 from precedent.descriptors.vessel.placement import SIDE
 from precedent.records.arrays import Floats, Mask
 
-_SEARCHED_LOG_ODDS, _SEARCHED_PIXELS = -3.5, 9  # The hierarchy looks only near where the network has some doubt.
+_SEARCHED_LOG_ODDS, _SEARCHED_PIXELS = -4.5, 13  # The hierarchy looks only near where the network has some doubt.
 _NETWORK_SAY = 0.5  # The weight of the network's log odds in a quadrilateral's.
 _FINE = 8  # Pixels. The network is the better judge of anything wider.
+_TWIG, _TWIG_BONUS = 4.5, 2.5  # Pixels and log odds. Neither model has seen many vessels so thin drawn.
 _CATHETER_PIXELS = 35  # A tube that starts this near the ostium is taken for the catheter.
 _OSTIUM_PIXELS = 20
 _LEAST_PIECE, _LEAST_MAIN_PIECE = 40, 250  # In pixels of area.
@@ -41,7 +42,8 @@ class Segmented:
         main = sure & (maps.main > 0)
         trunk, steps = _joined(sure, main), found.quadrilaterals
         is_fine = (steps.thin.widths <= _FINE) & (np.hypot(*(steps.thin.centres - maps.origin).T) > _CATHETER_PIXELS)
-        grown = found.grow(trunk, np.where(is_fine, _NETWORK_SAY * steps.along(maps.tree).mean(axis=0), -np.inf))
+        further = _NETWORK_SAY * steps.along(maps.tree).mean(axis=0) + _TWIG_BONUS * (steps.thin.widths <= _TWIG)
+        grown = found.grow(trunk, np.where(is_fine, further, -np.inf))
         tree = _without_catheter(_joined(sure | _leaving(grown, trunk), main), main, maps.origin)
         return cls(tree, main & tree, maps, found.segments)
 
