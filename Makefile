@@ -29,6 +29,7 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.vessel_speed
 	$(BIN)/python -m benchmarks.training_growth
 	$(BIN)/python -m benchmarks.web_speed
+	$(BIN)/python -m benchmarks.pacs_speed
 
 models: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[training]'

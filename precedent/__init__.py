@@ -5,11 +5,16 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from precedent.archive import Archive as Archive
+    from precedent.operations import Operations as Operations
     from precedent.records.errors import PrecedentError as PrecedentError
 
 # Loaded on first use, so that the command line and worker processes import only what they need.
-_PUBLIC = {"Archive": "precedent.archive", "PrecedentError": "precedent.records.errors"}
-__all__ = ["Archive", "PrecedentError"]
+_PUBLIC = {
+    "Archive": "precedent.archive",
+    "Operations": "precedent.operations",
+    "PrecedentError": "precedent.records.errors",
+}
+__all__ = ["Archive", "Operations", "PrecedentError"]
 
 
 def __getattr__(name: str) -> object:

@@ -10,11 +10,11 @@ import platformdirs
 
 from precedent.descriptors import kind_named
 from precedent.indexer import corrections, embedding, tracing
+from precedent.indexer.cluster import open_workers
 from precedent.indexer.describe import Description, describe
 from precedent.indexer.examples import resolve
 from precedent.indexer.ingest import Ingest, Ingested
 from precedent.indexer.readers import Rejected
-from precedent.indexer.workers import Workers
 from precedent.query import filters, overview, staleness
 from precedent.query.answer import Answer, Example, Question
 from precedent.query.ask import ask
@@ -47,8 +47,7 @@ class Archive:
     """
 
     def __init__(self, path: PathLike | None = None, *, database_url: str | None = None, create: bool = True) -> None:
-        self.path = _folder(path)
-        url = os.environ.get("PRECEDENT_DATABASE_URL") if database_url is None else database_url
+        self.path, url = place(path, database_url)
         if not url and not has_embedded_catalog(self.path):
             # Starting afresh here would quietly split one archive in two.
             if (self.path / KEY_FILE).exists():
@@ -79,9 +78,10 @@ class Archive:
         kind: str | None = None,
         workers: int | None = None,
         replace: bool = False,
+        scheduler: str | None = None,
     ) -> list[Ingested]:
         """Add the scans in files, folders and zips, and say what became of each. It is safe to repeat."""
-        return list(self.ingest_each(paths, kind=kind, workers=workers, replace=replace))
+        return list(self.ingest_each(paths, kind=kind, workers=workers, replace=replace, scheduler=scheduler))
 
     def ingest_each(
         self,
@@ -90,11 +90,14 @@ class Archive:
         kind: str | None = None,
         workers: int | None = None,
         replace: bool = False,
+        scheduler: str | None = None,
     ) -> Iterator[Ingested]:
         """Like `ingest`, but yields each scan as it is committed. It is safe to stop at any point."""
-        with Workers(workers) as pool:
-            yield from Ingest(self.catalog, self.pseudonyms, kind, replace=replace).run(_paths(paths), pool)
-        self._refresh_indexes()
+        # Other machines have another working folder.
+        found = [each.absolute() if scheduler else each for each in _paths(paths)]
+        with open_workers(workers, scheduler) as pool:
+            yield from Ingest(self.catalog, self.pseudonyms, kind, replace=replace).run(found, pool)
+        self.refresh_indexes()
 
     def import_sheet(self, path: PathLike, *, author: str = LOCAL_USER, **options: Any) -> "ImportReport":
         """Add labels and outcomes from a CSV, TSV or xlsx file. The options are those of `SheetOptions`."""
@@ -117,7 +120,7 @@ class Archive:
                 if model.calibration and model.calibration.column == name:
                     pictures.forget_calibration(self.path, model.kind)
         embedding.retire(self.catalog, name)
-        self._refresh_indexes()
+        self.refresh_indexes()
         return count
 
     def correct(
@@ -161,7 +164,7 @@ class Archive:
             if not kinds:
                 raise UsageError(f"no case from before surgery has a class in {label}")
         trained = [train(self.catalog, self.path, each, label, dxa, advance) for each in kinds]
-        self._refresh_indexes()
+        self.refresh_indexes()
         return trained
 
     def training_due(self) -> dict[str, str]:
@@ -279,7 +282,7 @@ class Archive:
             raise RefusedError("the archive has no cases yet; add some with `precedent ingest`")
         return names
 
-    def _refresh_indexes(self) -> None:
+    def refresh_indexes(self) -> None:
         """Opening an index brings it up to date, which spares the next query that."""
         with self.catalog.reading() as tx:
             for model in models.all_active(tx):
@@ -290,9 +293,11 @@ class Archive:
         return load_pseudonyms(self.catalog, self.path)
 
 
-def _folder(path: PathLike | None) -> Path:
+def place(path: PathLike | None, database_url: str | None) -> tuple[Path, str | None]:
+    """An archive's folder and database, with their defaults."""
+    url = os.environ.get("PRECEDENT_DATABASE_URL") if database_url is None else database_url
     default = os.environ.get("PRECEDENT_ARCHIVE") or platformdirs.user_data_path("precedent") / "archive"
-    return Path(path or default).expanduser().absolute()
+    return Path(path or default).expanduser().absolute(), url
 
 
 def _texts(one_or_many: str | Iterable[str]) -> list[str]:

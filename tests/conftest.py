@@ -1,11 +1,13 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 
 from precedent import Archive
 from precedent.store.catalog import Catalog
-from tests.support import heads, postgres
+from precedent.store.pseudonyms import KEY_FILE
+from tests.support import heads, hospital, postgres
 
 
 @pytest.hookimpl(wrapper=True)
@@ -63,3 +65,26 @@ def archive(tmp_path, database_url):
 def photographs(tmp_path_factory):
     """Three heads of each diagnosis. Tests must leave the folder as it is."""
     return heads.save_photographs(tmp_path_factory.mktemp("photographs"))
+
+
+@pytest.fixture(scope="session")
+def studies(tmp_path_factory):
+    """Tests must leave the folder as it is."""
+    return hospital.write_studies(tmp_path_factory.mktemp("studies"))
+
+
+@pytest.fixture(scope="session")
+def from_folder(studies, tmp_path_factory):
+    """An archive of the studies, which tests must leave as it is."""
+    with Archive(tmp_path_factory.mktemp("from-folder"), database_url="") as opened:
+        assert [each.status for each in opened.ingest(studies)] == ["added"] * 3
+        yield opened
+
+
+@pytest.fixture
+def twin(from_folder, tmp_path):
+    """The folder for a new archive with the same key, and so the same ids."""
+    (folder := tmp_path / "twin").mkdir()
+    Catalog(folder).close()
+    shutil.copy(from_folder.path / KEY_FILE, folder)
+    return folder

@@ -28,6 +28,12 @@ COMMANDS = (
     "serve",
     "users",
     "audit",
+    "pacs",
+    "erase",
+    "merge",
+    "backup",
+    "restore",
+    "check",
 )
 _LISTINGS = ("cases", "status", "subclasses")
 _MODULES = {"import": "import_sheet", "drop-column": "drop_column"}

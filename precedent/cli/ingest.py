@@ -1,5 +1,6 @@
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,6 +11,8 @@ from precedent.cli.options import (
     open_archive,
     paths_argument,
     say_if_training_is_due,
+    scheduler_option,
+    workers_option,
 )
 from precedent.cli.terminal import counted, emit, progress, say
 
@@ -20,15 +23,14 @@ _REASONS_SHOWN = 5
 @click.command("ingest")
 @paths_argument
 @kind_option
-@click.option(
-    "--workers", type=click.IntRange(1, 256), metavar="N", help="Processes to use. Default: one per processor."
-)
+@workers_option
+@scheduler_option
 @click.option(
     "--replace", is_flag=True, help="Let these copies replace stored cases, with their landmarks, name or PatientID."
 )
 @archive_option
 @json_option
-def command(paths: tuple[Path, ...], kind: str | None, workers: int | None, replace: bool, as_json: bool) -> None:
+def command(paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Add the scans in files, folders and zips to the archive.
 
     It is safe to repeat and to interrupt: each case is stored whole or not at all, and only once.
@@ -40,7 +42,7 @@ def command(paths: tuple[Path, ...], kind: str | None, workers: int | None, repl
     named, flagged = 0, list[str]()
     try:
         with progress("Ingesting", lambda: count_files(paths)) as advance:
-            for each in archive.ingest_each(paths, kind=kind, workers=workers, replace=replace):
+            for each in archive.ingest_each(paths, **options):
                 advance(each.files)
                 reasons[each.status][each.reason] += 1
                 named += bool(each.name)

@@ -9,6 +9,7 @@ from precedent.cli.terminal import say
 
 if TYPE_CHECKING:
     from precedent.archive import Archive
+    from precedent.operations import Operations
 
 _ARCHIVE = "precedent.archive"
 
@@ -24,8 +25,18 @@ def open_archive(*, create: bool = False) -> "Archive":
     """The archive that was named, before or after the command. It is closed when the command ends."""
     from precedent.archive import Archive
 
-    ctx = click.get_current_context()
-    return ctx.with_resource(Archive(ctx.meta.get(_ARCHIVE), create=create))
+    return click.get_current_context().with_resource(Archive(named_archive(), create=create))
+
+
+def named_archive() -> str | None:
+    folder: str | None = click.get_current_context().meta.get(_ARCHIVE)
+    return folder
+
+
+def operations(*, create: bool = False) -> "Operations":
+    from precedent.operations import Operations
+
+    return Operations(open_archive(create=create))
 
 
 def say_if_training_is_due(archive: "Archive") -> None:
@@ -45,6 +56,10 @@ archive_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object per line.")
 kind_option = click.option("--kind", metavar="KIND", help="Take every scan as this kind, whatever it looks like.")
+workers_option = click.option(
+    "--workers", type=click.IntRange(1, 256), metavar="N", help="Processes to use. Default: one per processor."
+)
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Analyse on this dask cluster instead.")
 where_option = click.option(
     "--where", multiple=True, metavar="EXPR", help="Only cases that pass, as in 'age_months<12'. Repeat for more."
 )

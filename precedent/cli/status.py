@@ -1,7 +1,12 @@
+from typing import TYPE_CHECKING
+
 import click
 
 from precedent.cli.options import archive_option, json_option, open_archive
 from precedent.cli.terminal import counted, emit, say, table
+
+if TYPE_CHECKING:
+    from precedent.query.overview import Status
 
 _LEVELS_SHOWN = 8
 
@@ -50,6 +55,24 @@ def command(as_json: bool) -> None:
                 for each in status.columns
             ],
         )
+    _arrivals(status)
+
+
+def _arrivals(status: "Status") -> None:
+    from precedent.query.wording import failed, moment, pulled
+
+    if status.last_ingest:
+        say()
+        counts = ", ".join(f"{count:,} {name}" for name, count in status.last_ingest.counts.items()) or "nothing new"
+        say(("Last ingest  ", "dim"), f"{moment(status.last_ingest.at)}: {counts}")
+    for peer in status.pacs:
+        say(
+            (f"PACS {peer.name}  ", "dim"),
+            pulled(peer.progress),
+            (f"; {peer.progress.problem}" * bool(peer.progress.problem), "red"),
+        )
+        for each in peer.failures:
+            say(("  failed", "red"), f" study {each.study_uid}: {failed(each)}")
     if status.refused:
         say()
         say((f"{counted(status.refused, 'scan')} refused", "bold"), ", the latest first")

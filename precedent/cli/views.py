@@ -7,6 +7,8 @@ from itertools import groupby, islice, starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import click
+
 from precedent.cli.terminal import say, table
 from precedent.descriptors import kind_named
 from precedent.descriptors.kind import headlines
@@ -135,6 +137,13 @@ def case_tables(cases: Iterable[Case]) -> None:
             "Labels",
         )
         table(header, rows, numbers=[2, *range(5, 5 + len(shown))])
+
+
+def confirm(cases: Iterable[Case], question: str) -> None:
+    """Ends the command unless the user, who is shown the cases, says yes."""
+    for case in cases:
+        say(f"{case.patient}  {case.title}  {', '.join([case.kind, *about(case)])}", err=True)
+    click.confirm(question, abort=True, err=True)
 
 
 def headline_texts(case: Case) -> dict[str, str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from precedent import descriptors
 from precedent.indexer.readers import Item, Rejected, find
-from precedent.indexer.workers import Workers, result
+from precedent.indexer.workers import Workers
 from precedent.records.errors import RefusedError, SkippedError
 from precedent.records.findings import Findings
 
@@ -34,16 +34,21 @@ def analyse(item: Item, kind: str | None, *, masks: bool = False) -> Analysed | 
         return rejected(item, RefusedError(f"its analysis failed ({type(error).__name__}); please report this"))
 
 
-def collect(item: Item, future: "Future[Analysed | Rejected]") -> Analysed | Rejected:
+def collect(workers: Workers, item: Item, future: "Future[Analysed | Rejected]") -> Analysed | Rejected:
     try:
-        return result(future)
+        return workers.result(future)
     except RefusedError as error:
         return rejected(item, error)
 
 
 def rejected(item: Item, error: RefusedError | SkippedError) -> Rejected:
     return Rejected.because(
-        error, item.source, name=item.name, series_uid=item.series_uid, study_uid=item.facts.study_uid
+        error,
+        item.source,
+        name=item.name,
+        series_uid=item.series_uid,
+        study_uid=item.facts.study_uid,
+        identity=item.identity,
     )
 
 
@@ -63,4 +68,7 @@ def analyse_all(paths: Sequence[Path], kind: str | None, *, masks: bool = False)
         started = (
             (each, workers.submit(one, each)) if isinstance(each, Item) else each for each in chain(first, found)
         )
-        yield from (each if isinstance(each, Rejected) else collect(*each) for each in workers.ahead(started))
+        yield from (
+            each if isinstance(each, Rejected) else collect(workers, *each)
+            for each in workers.ahead(started, is_task=lambda each: not isinstance(each, Rejected))
+        )

@@ -4,7 +4,7 @@ from precedent.descriptors import kind_named
 from precedent.indexer import embedding
 from precedent.query.lookup import case_named
 from precedent.records.findings import Correction, Findings
-from precedent.store import cases, enrolment, history, models
+from precedent.store import cases, enrolment, history, models, soundness
 from precedent.store.catalog import Catalog, Transaction
 
 
@@ -25,6 +25,6 @@ def correct(catalog: Catalog, name: str, correction: Correction, author: str) ->
 def kept(tx: Transaction, case_id: str, findings: Findings) -> Findings:
     """A new analysis of a scan, with what users corrected in the stored one."""
     stored = enrolment.stored(tx, case_id)
-    if stored is None or stored.kind != findings.kind:
+    if stored is None or stored.kind != findings.kind or stored.analysis_version == soundness.LOST:
         return findings
     return kind_named(findings.kind).keep_corrections(cases.anatomy(tx, case_id), findings)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from precedent.indexer.readers import Item
 from precedent.records.case import stem
-from precedent.store import cases
+from precedent.records.patient import Identity
+from precedent.store import cases, people
 from precedent.store.catalog import Transaction
 from precedent.store.enrolment import Entry
 from precedent.store.pseudonyms import Handle, Pseudonyms
@@ -29,12 +30,30 @@ def entry(item: Item, pseudonyms: Pseudonyms) -> Entry:
     )
 
 
+def is_barred(
+    tx: Transaction, pseudonyms: Pseudonyms, identity: Identity | None, study_uid: str | None, case: str | None = None
+) -> bool:
+    """Whether the patient has been erased, or has opted out."""
+    mrn = pseudonyms.mrn(identity)
+    asked = {
+        people.CASE: case,
+        people.STUDY: study_uid and pseudonyms.study(study_uid),
+        people.PATIENT: mrn and pseudonyms.patient(identity, ""),
+        people.OPTED_OUT: mrn,
+        people.ANY_ISSUER: mrn,
+        people.NO_ISSUER: None if identity and identity.issuer else mrn,
+    }
+    return people.is_barred(tx, [Handle(scheme, value) for scheme, value in asked.items() if value])
+
+
 def patients(tx: Transaction, scan: Entry) -> set[str]:
     """Every name that the catalog may have for a scan's patient, whether or not the scan is in it."""
     numbered = cases.look_up(tx, [handle for handle in scan.handles if handle.scheme == "mrn_bare"])
     known = cases.get(tx, [scan.case, *(case for ids in numbered.values() for case in ids)])
     # A sheet's record number has no issuer, so a photograph that has it may be this patient's.
-    return {scan.patient} | {case.patient for case in known.values() if case.id == scan.case or case.name}
+    return {scan.patient, people.merged_into(tx, scan.patient)} | {
+        case.patient for case in known.values() if case.id == scan.case or case.name
+    }
 
 
 def storable(name: str | None) -> str | None:

@@ -2,12 +2,12 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from precedent.descriptors import kind_named
 from precedent.indexer import analysis, corrections, embedding, identify
@@ -15,12 +15,14 @@ from precedent.indexer.analysis import Analysed
 from precedent.indexer.readers import Item, Rejected, find
 from precedent.indexer.workers import Workers
 from precedent.records.errors import RefusedError
-from precedent.store import enrolment, models, refusals, settings
+from precedent.store import enrolment, models, people, refusals, settings
 from precedent.store.catalog import Catalog, Transaction
 from precedent.store.enrolment import Entry
 from precedent.store.pseudonyms import NAME_SCHEMES, Handle, Pseudonyms
 
 Status = Literal["added", "updated", "unchanged", "skipped", "refused"]
+Mark = TypeVar("Mark")
+_BARRED = "its patient has been erased or has opted out"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,33 +56,38 @@ class Ingest:
 
     def run(self, paths: Sequence[Path], workers: Workers) -> Iterator[Ingested]:
         tally: Counter[str] = Counter()
-        for each in self._each(paths, workers):
+        for each in self.take(find(paths, map=workers.map), workers):
             tally[each.status] += 1
             yield each
+        self.note(tally)
+
+    def take(self, found: Iterable[Item | Rejected | Mark], workers: Workers) -> Iterator[Ingested | Mark]:
+        """A mark of the caller's own comes back once everything before it has been committed."""
+        started = (self._start(each, workers) if isinstance(each, Item) else each for each in found)
+        for each in workers.ahead(started, is_task=lambda each: isinstance(each, _Started)):
+            done = analysis.collect(workers, each.item, each.future) if isinstance(each, _Started) else each
+            kept = self._commit(done) if isinstance(done, Analysed) else done
+            yield self._reject(kept) if isinstance(kept, Rejected) else kept
+
+    def note(self, tally: Mapping[str, int]) -> None:
+        """That an ingest has ended."""
         with self._catalog.noting() as tx:
             settings.put(tx, settings.LAST_INGEST, json.dumps({"at": datetime.now(UTC).isoformat(), "counts": tally}))
 
-    def _each(self, paths: Sequence[Path], workers: Workers) -> Iterator[Ingested]:
-        started = (self._start(found, workers) for found in find(paths, map=workers.map))
-        for each in workers.ahead(started):
-            done = analysis.collect(each.item, each.future) if isinstance(each, _Started) else each
-            if isinstance(done, Analysed):
-                done = self._commit(done)
-            yield self._reject(done) if isinstance(done, Rejected) else done
-
-    def _start(self, found: Item | Rejected, workers: Workers) -> _Started | Ingested | Rejected:
-        if isinstance(found, Rejected):
-            return found
+    def _start(self, found: Item, workers: Workers) -> _Started | Ingested:
         entry = identify.entry(found, self._pseudonyms)
         with self._catalog.reading() as tx:
             unchanged = self._unchanged(tx, found, entry)
-            renamed = unchanged and enrolment.missing_handles(tx, entry.case, _names(entry))
+            renamed = unchanged and unchanged.case and enrolment.missing_handles(tx, entry.case, _names(entry))
         if renamed:
             with self._catalog.writing() as tx:
                 enrolment.add_handles(tx, entry.case, _names(entry))
         return unchanged or _Started(found, workers.submit(analysis.analyse, found, self._kind))
 
     def _unchanged(self, tx: Transaction, item: Item, entry: Entry) -> Ingested | None:
+        """Unless there is something to store."""
+        if identify.is_barred(tx, self._pseudonyms, item.identity, item.facts.study_uid, entry.case):
+            return Ingested(source=item.source, status="skipped", reason=_BARRED, files=item.size)
         stored = enrolment.stored(tx, entry.case)
         if stored is None or self._replace or self._kind not in (None, stored.kind):
             return None
@@ -110,8 +117,9 @@ class Ingest:
             with self._catalog.writing() as tx:
                 # A copy earlier in this run, or another run, may have got there first.
                 if unchanged := self._unchanged(tx, item, entry):
-                    enrolment.add_handles(tx, entry.case, _names(entry))
+                    enrolment.add_handles(tx, entry.case, _names(entry) if unchanged.case else [])
                     return unchanged
+                entry = replace(entry, patient=people.merged_into(tx, entry.patient))
                 (enrolment.reassign if self._replace else enrolment.check_one_patient_per_study)(tx, entry)
                 findings = corrections.kept(tx, entry.case, findings)
                 is_new = enrolment.put(tx, entry, findings, kind.analysis_version)
@@ -147,7 +155,8 @@ class Ingest:
                 day=date.today(),
             )
             with self._catalog.writing() as tx:
-                refusals.record(tx, refusal)
+                if not identify.is_barred(tx, self._pseudonyms, rejected.identity, rejected.study_uid):
+                    refusals.record(tx, refusal, self._pseudonyms.mrn(rejected.identity))
         return Ingested(source=rejected.source, status=rejected.status, reason=rejected.reason, name=name)
 
 

@@ -15,6 +15,7 @@ R = TypeVar("R")
 
 SECONDS_PER_TASK = 300
 _AHEAD = 4  # Tasks in hand for each worker: enough to keep it busy, and all that is held in memory.
+_MOST_WAITING = 10_000
 _THREAD_COUNTS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -49,29 +50,32 @@ class Workers:
         future: Future[R] = self._pool.schedule(task, list(arguments), timeout=SECONDS_PER_TASK)
         return future
 
-    def map(self, task: Callable[[T], R], inputs: Iterable[T]) -> Iterator[R]:
-        return map(result, self.ahead(self.submit(task, each) for each in inputs))
+    def result(self, future: "Future[R]") -> R:
+        from pebble import ProcessExpired
 
-    def ahead(self, started: Iterable[T]) -> Iterator[T]:
-        """Draw on an iterator that starts tasks a little before each is wanted."""
+        try:
+            return future.result()
+        except TimeoutError:
+            raise RefusedError(f"it was not done after {SECONDS_PER_TASK} s; the file may be damaged") from None
+        except ProcessExpired:
+            raise RefusedError(
+                "it crashed its worker: the file may be damaged, or too large for this machine"
+            ) from None
+
+    def map(self, task: Callable[[T], R], inputs: Iterable[T]) -> Iterator[R]:
+        return map(self.result, self.ahead(self.submit(task, each) for each in inputs))
+
+    def ahead(self, started: Iterable[T], is_task: Callable[[T], bool] = lambda _: True) -> Iterator[T]:
+        """Draw on an iterator that starts tasks a little before each is wanted. All else keeps its place."""
         waiting: deque[T] = deque()
+        tasks = 0
         for each in started:
             waiting.append(each)
-            if len(waiting) > _AHEAD * self.count:
+            tasks += is_task(each)
+            while waiting and (tasks > _AHEAD * self.count or not is_task(waiting[0]) or len(waiting) > _MOST_WAITING):
+                tasks -= is_task(waiting[0])
                 yield waiting.popleft()
-        while waiting:
-            yield waiting.popleft()
-
-
-def result(future: "Future[R]") -> R:
-    from pebble import ProcessExpired
-
-    try:
-        return future.result()
-    except TimeoutError:
-        raise RefusedError(f"it was not done after {SECONDS_PER_TASK} s; the file may be damaged") from None
-    except ProcessExpired:
-        raise RefusedError("it crashed its worker: the file may be damaged, or too large for this machine") from None
+        yield from waiting
 
 
 def _prepare(coordinator: int) -> None:

@@ -47,3 +47,13 @@ def looked_up(tx: Transaction, pseudonyms: Pseudonyms, typed: str) -> list[Case]
         *cases_named(tx, typed),
     ]
     return list({case.id: case for case in found}.values())
+
+
+def patient_named(tx: Transaction, pseudonyms: Pseudonyms, typed: str) -> str:
+    """The one patient that `looked_up` finds. What was typed is not repeated, as it may reach a log."""
+    found = sorted({case.patient for case in looked_up(tx, pseudonyms, typed)})
+    if not found:
+        raise NotFoundError("no patient has that number, id or file name")
+    if len(found) > 1:
+        raise UsageError(f"{len(found)} patients have that number or name; give the id of one: {', '.join(found[:10])}")
+    return found[0]

@@ -12,7 +12,8 @@ from precedent.records.filter import PATIENT, STAGE, SUBCLASS, Filter, matchable
 from precedent.records.findings import Anatomy, Norm
 from precedent.records.learned import Training
 from precedent.records.lumen import Lesion
-from precedent.store import cases, clinical, models, pictures, refusals, settings
+from precedent.records.pacs import Failure, Progress
+from precedent.store import cases, clinical, models, pacs, pictures, refusals, settings
 from precedent.store.catalog import Transaction
 from precedent.store.refusals import Refusal
 
@@ -77,6 +78,13 @@ class LastIngest:
     counts: Mapping[str, int]
 
 
+@dataclass(frozen=True)
+class PeerStatus:
+    name: str
+    progress: Progress
+    failures: Sequence[Failure]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Status:
     archive: Path
@@ -84,6 +92,7 @@ class Status:
     kinds: Mapping[str, KindStatus]
     columns: Sequence[Column]
     last_ingest: LastIngest | None
+    pacs: Sequence[PeerStatus]
     refused: int
     latest_refusals: Sequence[Refusal]
 
@@ -146,6 +155,7 @@ def status(tx: Transaction, archive: Path, catalog: str) -> Status:
         kinds=kinds,
         columns=clinical.columns(tx),
         last_ingest=LastIngest(**json.loads(last)) if (last := settings.get(tx, settings.LAST_INGEST)) else None,
+        pacs=[PeerStatus(peer.name, progress, pacs.failed(tx, peer.name)) for peer, progress in pacs.peers(tx)],
         refused=refusals.count(tx),
         latest_refusals=refusals.latest(tx, _REFUSALS_LISTED),
     )

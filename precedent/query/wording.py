@@ -1,6 +1,7 @@
-"""How a case is spoken of, in the terminal and on the web alike."""
+"""How cases and pulls are spoken of, in the terminal and on the web alike."""
 
 from collections import Counter
+from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ from precedent.descriptors import kind_named
 from precedent.descriptors.kind import Measure
 from precedent.records.case import Case, word
 from precedent.records.findings import Norm
+from precedent.records.pacs import Failure, Progress
 
 if TYPE_CHECKING:
     from precedent.query.answer import Answer
@@ -53,3 +55,20 @@ def norm(found: Norm | None, measure: Measure) -> str:
     if found is None:
         return ""
     return f"normal for age: {measure.show(found.mean)}" + (f", SD {found.sd:g}" if found.sd else "")
+
+
+def moment(when: datetime | str) -> str:
+    """In this machine's time zone."""
+    return f"{(datetime.fromisoformat(when) if isinstance(when, str) else when).astimezone():%Y-%m-%d %H:%M %Z}"
+
+
+def pulled(progress: Progress) -> str:
+    if progress.last_pull is None:
+        return "never pulled"
+    through = f", complete through {progress.complete_through}" if progress.complete_through else ""
+    return f"last pulled {moment(progress.last_pull)}{through}"
+
+
+def failed(failure: Failure) -> str:
+    then = "given up until `precedent pacs pull --again`" if failure.is_given_up else "it will be tried again"
+    return f"{failure.reason}, on {failure.nights} pull{'s' * (failure.nights > 1)} up to {failure.day}; {then}"

@@ -31,3 +31,11 @@ class NotFoundError(UsageError):
 
 class BusyError(PrecedentError):
     """Too many tries, or too much at once. The same request may work later."""
+
+
+class PacsError(PrecedentError):
+    """The PACS did not answer, or answered with less than it should."""
+
+
+class DamagedError(ArchiveError):
+    """The catalog's file is not a sound database, or something in it cannot be read."""

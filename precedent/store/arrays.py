@@ -1,11 +1,16 @@
 """Named arrays as bytes, in NumPy's own format. Nothing is ever pickled."""
 
 import io
-from collections.abc import Mapping
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
+
+from precedent.records.errors import DamagedError
 
 
 def pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:
@@ -14,7 +19,30 @@ def pack(arrays: Mapping[str, NDArray[Any]]) -> bytes:
     return buffer.getvalue()
 
 
-def unpack(npz: bytes) -> Mapping[str, NDArray[Any]]:
+class Packed(Mapping[str, NDArray[Any]]):
     """Each array is inflated when it is asked for."""
-    arrays: Mapping[str, NDArray[Any]] = np.load(io.BytesIO(npz), allow_pickle=False)
-    return arrays
+
+    def __init__(self, npz: bytes) -> None:
+        with _reading():
+            self._arrays: Mapping[str, NDArray[Any]] = np.load(io.BytesIO(npz), allow_pickle=False)
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        with _reading():
+            return self._arrays[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._arrays
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (BadZipFile, EOFError, OSError, ValueError, zlib.error):
+        raise DamagedError("something stored in the catalog cannot be read; run `precedent check`") from None

@@ -11,7 +11,7 @@ from precedent.records.filter import Field, Filter
 from precedent.records.findings import Anatomy
 from precedent.records.patient import Facts
 from precedent.store import clinical, schema
-from precedent.store.arrays import unpack
+from precedent.store.arrays import Packed
 from precedent.store.catalog import Transaction, batches
 from precedent.store.filters import passes, stage, stored, subclass
 from precedent.store.pseudonyms import Handle
@@ -60,7 +60,7 @@ def anatomy(tx: Transaction, case_id: str) -> Anatomy:
     """Each array is unpacked when it is asked for, so the surface costs nothing of the voxels."""
     table = schema.anatomies
     npz = tx.execute(sa.select(table.c.npz).where(table.c.case_id == case_id)).scalar_one()
-    return unpack(npz)
+    return Packed(npz)
 
 
 def renderings(tx: Transaction, case_id: str) -> dict[str, bytes]:

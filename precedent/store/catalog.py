@@ -5,15 +5,16 @@ import os
 import secrets
 import sqlite3
 import threading
+import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import sqlalchemy as sa
 
-from precedent.records.errors import ArchiveError
+from precedent.records.errors import ArchiveError, BusyError, DamagedError
 from precedent.store import schema, settings
 
 T = TypeVar("T")
@@ -30,7 +31,7 @@ class Catalog:
     """An SQLite file in the archive's folder, or the PostgreSQL database at `url`; brought up to date on opening."""
 
     def __init__(self, folder: Path, url: str | None = None) -> None:
-        self._embedded = not url
+        self._folder, self._embedded = folder, not url
         self._turn = threading.Lock()  # Threads queue here, where SQLite would have them sleep and try again.
         self._engine = _postgresql(url) if url else _sqlite(folder / SQLITE_FILE)
         self.location = str(folder / SQLITE_FILE if self._embedded else self._engine.url.set("postgresql", query={}))
@@ -66,17 +67,62 @@ class Catalog:
         ):
             yield tx
 
+    @contextmanager
+    def alone(self, job: str) -> Iterator[None]:
+        """Held by one process at a time, on whatever machine, and let go of if that process dies."""
+        from filelock import FileLock, Timeout
+
+        with ExitStack() as held:
+            try:
+                held.enter_context(FileLock(self._folder / f"{job}.lock", timeout=0))
+                if not self._embedded:
+                    connection = held.enter_context(self._connection())
+                    held.callback(connection.invalidate)  # The lock ends with its connection.
+                    if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(zlib.crc32(job.encode())))):
+                        raise Timeout(job)
+            except Timeout:
+                raise BusyError(f"another {job} is running on this archive") from None
+            yield
+
+    def scrub(self) -> None:
+        """Leave nothing of deleted rows in the database's own files, as far as it allows."""
+        with self._connection() as connection:
+            if not self._embedded:
+                connection.exec_driver_sql(f"VACUUM {', '.join(schema.metadata.tables)}")
+            elif connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+                raise BusyError("a long read kept the catalog's log from being emptied; run `precedent check` later")
+
+    def damage(self) -> list[str]:
+        """What the database says is wrong with its own files. PostgreSQL says so as they are read."""
+        with self.reading() as tx:
+            said = tx.exec_driver_sql("PRAGMA integrity_check(5)").scalars().all() if self._embedded else []
+        return [each for each in said if each != "ok"]
+
     def close(self) -> None:
         self._engine.dispose()
 
     @contextmanager
     def _transaction(self, start: str) -> Iterator[Transaction]:
+        with self._explained(), self._engine.begin() as tx:
+            tx.exec_driver_sql(start)
+            yield tx
+
+    @contextmanager
+    def _connection(self) -> Iterator[sa.Connection]:
+        """In no transaction."""
+        with self._explained(), self._engine.connect() as connection:
+            yield connection if self._embedded else connection.execution_options(isolation_level="AUTOCOMMIT")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            with self._engine.begin() as tx:
-                tx.exec_driver_sql(start)
-                yield tx
+            yield
         except sa.exc.DatabaseError as error:
             cause = str(error.orig).splitlines()[0]
+            if getattr(error.orig, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+                raise DamagedError(
+                    f"the catalog at {self.location} is damaged ({cause}); restore a backup with --replace"
+                ) from error
             raise ArchiveError(f"cannot use the catalog at {self.location}: {cause}") from error
 
 

@@ -68,6 +68,12 @@ class Index:
         return row[best], square[best]
 
 
+def discard(archive: Path, kind: str = "*") -> None:
+    """The next search builds it again."""
+    for file in (archive / FOLDER).glob(f"{kind}.*"):
+        file.unlink(missing_ok=True)
+
+
 def _read_catalog(tx: Transaction, model: Model, *, after: int) -> _Base:
     index = faiss.index_factory(model.width + len(model.facets), "IDMap,Flat", faiss.METRIC_INNER_PRODUCT)
     for ids, block in vectors.after(tx, model, after):
@@ -98,8 +104,7 @@ def _save_base(folder: Path, tx: Transaction, model: Model, base: _Base) -> None
     # On a full or read-only disk the search still has its answer; only the next one is slower.
     with contextlib.suppress(OSError, RuntimeError):
         folder.mkdir(exist_ok=True)
-        for stale in folder.glob(f"{model.kind}.*"):
-            stale.unlink(missing_ok=True)
+        discard(folder.parent, model.kind)
         with tempfile.NamedTemporaryFile(dir=folder, prefix=f"{model.kind}.", delete=False) as partial:
             file = Path(partial.name)
         faiss.write_index(base.index, str(file))

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from precedent.records.errors import ArchiveError
 from precedent.records.learned import Calibration, Classifier, Projection, Radii, Subclasses, Training
 from precedent.records.model import Facet, Model
-from precedent.store.arrays import pack, unpack
+from precedent.store.arrays import Packed, pack
 from precedent.store.catalog import Transaction
 from precedent.store.schema import models
 
@@ -64,6 +64,10 @@ def activate(tx: Transaction, model: Model) -> None:
     tx.execute(models.update().where(models.c.id == model.id).values(active=True))
 
 
+def remove(tx: Transaction, kind: str) -> None:
+    tx.execute(models.delete().where(models.c.kind == kind))
+
+
 def _model(row: Any) -> Model:
     groups: dict[str, dict[str, Any]] = defaultdict(dict)
     for path, value in {**row.description["values"], **_arrays(row.npz)}.items():
@@ -81,4 +85,4 @@ def _model(row: Any) -> Model:
 
 @lru_cache(8)
 def _arrays(npz: bytes) -> dict[str, Any]:
-    return dict(unpack(npz))
+    return dict(Packed(npz))

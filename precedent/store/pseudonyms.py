@@ -3,9 +3,7 @@
 import base64
 import hmac
 import json
-import os
 import secrets
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -13,7 +11,7 @@ from typing import Literal
 from precedent.records.case import stem
 from precedent.records.errors import ArchiveError
 from precedent.records.patient import Identity
-from precedent.store import settings
+from precedent.store import durable, settings
 from precedent.store.catalog import Catalog, Transaction
 
 KEY_FILE = "pseudonym.key"
@@ -51,6 +49,16 @@ class Pseudonyms:
             Handle(f"{kind}_bare", self.digest(kind, written.lstrip("0"))),
         )
 
+    def mrn(self, identity: Identity | None) -> str | None:
+        """Of any issuer, and with any leading zeros."""
+        return self.number("mrn", identity.patient_id)[1].value if identity and identity.patient_id else None
+
+    def study(self, uid: str) -> str:
+        return self.digest("study", uid)
+
+    def fits(self, check: str | None) -> bool:
+        return check in (None, self.digest("key check"))
+
     def filed(self, folder: str, name: str) -> Handle:
         """A file's name with that of the folder it is in, which is hashed because it may be a patient's."""
         return Handle("filed", self.digest("filed", stem(folder), stem(name)))
@@ -76,26 +84,21 @@ def load(catalog: Catalog, folder: Path) -> Pseudonyms:
     if expected is None:
         with catalog.writing() as tx:
             expected = settings.get(tx, settings.KEY_CHECK) or _adopt_key(tx, path)
-    pseudonyms = _read(path)
-    if pseudonyms.digest("key check") != expected:
+    pseudonyms = read(path)
+    if not pseudonyms.fits(expected):
         raise ArchiveError(f"{path} is not this catalog's key; copy the original {KEY_FILE} there")
     return pseudonyms
 
 
 def _adopt_key(tx: Transaction, path: Path) -> str:
     if not path.exists():
-        # A temporary file is readable by its owner alone, and the key reaches the disk before it is relied on.
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-            file.write(secrets.token_hex(32) + "\n")
-            file.flush()
-            os.fsync(file.fileno())
-        Path(file.name).replace(path)
-    check = _read(path).digest("key check")
+        durable.write(path, secrets.token_hex(32).encode() + b"\n")
+    check = read(path).digest("key check")
     settings.put(tx, settings.KEY_CHECK, check)
     return check
 
 
-def _read(path: Path) -> Pseudonyms:
+def read(path: Path) -> Pseudonyms:
     try:
         return Pseudonyms(path.read_bytes().strip())
     except OSError as error:

@@ -21,9 +21,9 @@ class Refusal:
     day: date
 
 
-def record(tx: Transaction, refusal: Refusal) -> None:
+def record(tx: Transaction, refusal: Refusal, mrn: str | None) -> None:
     tx.execute(refusals.delete().where(refusals.c.id == refusal.id))
-    tx.execute(refusals.insert(), asdict(refusal))
+    tx.execute(refusals.insert(), asdict(refusal) | {"mrn": mrn})
 
 
 def clear(tx: Transaction, name: str | None, series_uid: str | None) -> None:
@@ -38,5 +38,6 @@ def count(tx: Transaction) -> int:
 
 
 def latest(tx: Transaction, limit: int) -> list[Refusal]:
-    query = refusals.select().order_by(refusals.c.day.desc(), refusals.c.name, refusals.c.id).limit(limit)
+    query = sa.select(*(each for each in refusals.c if each.name != "mrn"))
+    query = query.order_by(refusals.c.day.desc(), refusals.c.name, refusals.c.id).limit(limit)
     return [Refusal(**row) for row in tx.execute(query).mappings()]

@@ -150,6 +150,7 @@ refusals = sa.Table(
     sa.Column("name", sa.Text),
     sa.Column("study_uid", sa.Text),
     sa.Column("series_uid", sa.Text),
+    sa.Column("mrn", sa.Text),  # Its keyed hash, by which to erase it with its patient.
     sa.Column("reason", sa.Text, nullable=False),
     sa.Column("day", sa.Date, nullable=False),
 )
@@ -215,4 +216,49 @@ sightings = sa.Table(
     sa.Column("event_id", Serial, sa.ForeignKey("events.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("case_id", sa.Text, primary_key=True, index=True),
     sa.Column("patient", sa.Text, nullable=False, index=True),
+)
+
+peers = sa.Table(
+    "peers",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("settings", Json, nullable=False),
+    sa.Column("progress", Json, nullable=False),
+)
+
+# The series that need not be fetched again unless they grow, by the keyed hashes of their UIDs.
+fetched = sa.Table(
+    "fetched",
+    metadata,
+    sa.Column("study", sa.Text, primary_key=True),
+    sa.Column("series", sa.Text, primary_key=True),
+    sa.Column("images", sa.Integer, nullable=False),
+    sa.Column("gave_case", sa.Boolean, nullable=False),
+)
+
+failures = sa.Table(
+    "failures",
+    metadata,
+    sa.Column("peer", sa.Text, sa.ForeignKey("peers.name", ondelete="CASCADE"), primary_key=True),
+    sa.Column("study_uid", sa.Text, primary_key=True),
+    sa.Column("mrn", sa.Text),
+    sa.Column("rule", Json, nullable=False),
+    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("nights", sa.Integer, nullable=False),
+    sa.Column("day", sa.Date, nullable=False),
+)
+
+# Keyed hashes of those who must not come in: the erased, and those who have opted out.
+bars = sa.Table(
+    "bars",
+    metadata,
+    sa.Column("scheme", sa.Text, primary_key=True),
+    sa.Column("value", sa.Text, primary_key=True),
+)
+
+aliases = sa.Table(
+    "aliases",
+    metadata,
+    sa.Column("patient", sa.Text, primary_key=True),
+    sa.Column("becomes", sa.Text, nullable=False),
 )

@@ -7,6 +7,8 @@ from precedent.store.schema import settings
 KEY_CHECK = "key_check"
 GENERATION = "generation"
 """Changes whenever any case may have."""
+UNPURGED = "unpurged"
+"""The kinds whose models and caches may still hold an erased patient, with commas between."""
 LAST_INGEST = "last_ingest"
 WEB_ADDRESS = "web_address"
 

@@ -47,7 +47,9 @@ class Uploads:
         if sum(isinstance(each, Item) for each in found) > MOST_SCANS or len(found) == 10 * MOST_SCANS:
             raise RefusedError(f"it holds over {MOST_SCANS} scans; upload one study at a time")
         started = [(each, workers.submit(analysis.analyse, each, None)) for each in found if isinstance(each, Item)]
-        done = [analysis.collect(*each) for each in started] + [each for each in found if isinstance(each, Rejected)]
+        done = [analysis.collect(workers, *each) for each in started] + [
+            each for each in found if isinstance(each, Rejected)
+        ]
         if not done:
             raise RefusedError("no scan was found in it: give DICOM, NIfTI, a mesh, a PNG or a JPEG, loose or in a zip")
         read = [

@@ -1,11 +1,11 @@
 """What the operator says about the server."""
 
-import ipaddress
 from dataclasses import dataclass
 from datetime import timedelta
 from urllib.parse import quote, urlsplit
 
 from precedent.records.errors import UsageError
+from precedent.records.pacs import is_loopback
 from precedent.records.user import USUAL_PORT
 
 _STUDY = "{study_uid}"
@@ -28,7 +28,7 @@ class Settings:
                 raise UsageError(
                     "--behind-proxy takes the address that users open, as in https://precedent.example.org"
                 )
-        elif not _is_loopback(self.host):
+        elif not is_loopback(self.host):
             raise UsageError(
                 f"on {self.host}, passwords and patients would cross the network unencrypted; "
                 "put a TLS proxy in front, and name its address with --behind-proxy"
@@ -53,10 +53,3 @@ class Settings:
 
     def in_pacs(self, study_uid: str | None) -> str | None:
         return self.pacs_link.replace(_STUDY, quote(study_uid, safe="")) if self.pacs_link and study_uid else None
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
 
 from flask import Flask, g, url_for
 from flask_wtf.csrf import generate_csrf
@@ -29,7 +28,9 @@ def install(app: Flask, **constants: object) -> None:
         "except": lambda mapping, name: {key: value for key, value in mapping.items() if key != name},
         "figures": _figures,
         "heading": _heading,
-        "moment": _moment,
+        "failed": wording.failed,
+        "moment": wording.moment,
+        "pulled": wording.pulled,
         "mix": wording.mix,
         "norm": wording.norm,
         "plain": lambda text: re.sub("`([^`]*)`", r"“\1”", text),
@@ -83,11 +84,6 @@ def _heading(name: str) -> str:
 
 def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def _moment(when: datetime | str) -> str:
-    """In the server's time zone."""
-    return f"{(datetime.fromisoformat(when) if isinstance(when, str) else when).astimezone():%Y-%m-%d %H:%M %Z}"
 
 
 def _shortlisted() -> dict[str, str]:

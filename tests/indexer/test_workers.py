@@ -13,12 +13,12 @@ def test_a_crash_or_a_hang_costs_only_its_own_task(monkeypatch):
     with workers.Workers(2) as pool:
         crash, fine = pool.submit(os.abort), pool.submit(abs, -3)
         with pytest.raises(RefusedError, match="crashed"):
-            workers.result(crash)
+            pool.result(crash)
         monkeypatch.setattr(workers, "SECONDS_PER_TASK", 0.2)
         with pytest.raises(RefusedError, match="not done after"):
-            workers.result(pool.submit(time.sleep, 60))
+            pool.result(pool.submit(time.sleep, 60))
         monkeypatch.undo()
-        assert (workers.result(fine), list(pool.map(abs, range(0, -20, -1)))) == (3, list(range(20)))
+        assert (pool.result(fine), list(pool.map(abs, range(0, -20, -1)))) == (3, list(range(20)))
 
 
 def test_only_a_few_tasks_are_started_ahead():

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from precedent.indexer.readers.landmarks import Landmarks
 from precedent.records.errors import RefusedError, SkippedError
@@ -46,9 +46,10 @@ class Rejected:
     name: str | None = None
     series_uid: str | None = None
     study_uid: str | None = None
+    identity: Identity | None = None
 
     @classmethod
-    def because(cls, error: RefusedError | SkippedError, source: str, **known: str | None) -> Self:
+    def because(cls, error: RefusedError | SkippedError, source: str, **known: Any) -> Self:
         skipped = isinstance(error, SkippedError)
         return cls(source=source, status="skipped" if skipped else "refused", reason=str(error), **known)
 

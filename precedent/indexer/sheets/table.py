@@ -52,15 +52,20 @@ class Table:
     delimiter: str | None
 
 
-def read_table(path: Path, options: SheetOptions) -> Table:
+def read_table(path: Path, options: SheetOptions, *, least_columns: int = 2) -> Table:
     data = files.load(path)
     workbook = files.is_workbook(data)
     readings = files.worksheets(data, options.worksheet) if workbook else files.delimited(data)
-    found = {reading: header for reading, rows in readings.items() if (header := _find_header(rows(), options.key))}
+    found = {
+        reading: header
+        for reading, rows in readings.items()
+        if (header := _find_header(rows(), options.key, least_columns))
+    }
     if not found:
         # The first row is not quoted: in a sheet without a header, it is a patient.
         wanted = f"`{options.key}`" if options.key else "case, file, accession or mrn"
-        raise RefusedError(f"found no header row with {wanted} and another column; name the key column with --key")
+        others = " and another column" * (least_columns > 1)
+        raise RefusedError(f"found no header row with {wanted}{others}; name the key column with --key")
     if workbook and len(found) > 1:
         raise UsageError(f"{len(found)} worksheets have a key column; choose one with --worksheet")
     best = max(found, key=lambda reading: found[reading].width)
@@ -77,7 +82,7 @@ class _Header:
         return sum(map(bool, self.cells))
 
 
-def _find_header(grid: files.Grid, key: str | None) -> _Header | None:
+def _find_header(grid: files.Grid, key: str | None, least_columns: int) -> _Header | None:
     """The widest row that names a key, as a title above it may name one too."""
 
     def is_key(cell: str) -> bool:
@@ -88,7 +93,7 @@ def _find_header(grid: files.Grid, key: str | None) -> _Header | None:
     with contextlib.suppress(csv.Error):  # Under the wrong delimiter, quotes do not parse.
         for number, row in enumerate(islice(grid, _HEADER_WITHIN_ROWS), 1):
             rows.append(_Header(number, [_tidy(cell) for cell in row]))
-    keyed = [row for row in rows if row.width > 1 and any(map(is_key, row.cells))]
+    keyed = [row for row in rows if row.width >= least_columns and any(map(is_key, row.cells))]
     return max(keyed, key=lambda row: row.width, default=None)
 
 

@@ -13,6 +13,18 @@ SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "aliases",
+        sa.Column("patient", sa.Text(), nullable=False),
+        sa.Column("becomes", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("patient", name="pk_aliases"),
+    )
+    op.create_table(
+        "bars",
+        sa.Column("scheme", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("scheme", "value", name="pk_bars"),
+    )
+    op.create_table(
         "cases",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -60,6 +72,14 @@ def upgrade() -> None:
     )
     op.create_index("ix_events_user_name", "events", ["user_name"])
     op.create_table(
+        "fetched",
+        sa.Column("study", sa.Text(), nullable=False),
+        sa.Column("series", sa.Text(), nullable=False),
+        sa.Column("images", sa.Integer(), nullable=False),
+        sa.Column("gave_case", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("study", "series", name="pk_fetched"),
+    )
+    op.create_table(
         "models",
         sa.Column("id", SERIAL, nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -70,11 +90,19 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "peers",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("settings", JSON, nullable=False),
+        sa.Column("progress", JSON, nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_peers"),
+    )
+    op.create_table(
         "refusals",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=True),
         sa.Column("study_uid", sa.Text(), nullable=True),
         sa.Column("series_uid", sa.Text(), nullable=True),
+        sa.Column("mrn", sa.Text(), nullable=True),
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("day", sa.Date(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_refusals"),
@@ -112,6 +140,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_edits"),
     )
     op.create_index("ix_edits_case_id", "edits", ["case_id"])
+    op.create_table(
+        "failures",
+        sa.Column("peer", sa.Text(), nullable=False),
+        sa.Column("study_uid", sa.Text(), nullable=False),
+        sa.Column("mrn", sa.Text(), nullable=True),
+        sa.Column("rule", JSON, nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("nights", sa.Integer(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.ForeignKeyConstraint(["peer"], ["peers.name"], name="fk_failures_peer", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("peer", "study_uid", name="pk_failures"),
+    )
     op.create_table(
         "handles",
         sa.Column("case_id", sa.Text(), nullable=False),

@@ -50,7 +50,9 @@ def item(header: FileDataset, file: File, stream: BinaryIO, size: int) -> Item |
             spacing, doubt = c_arm.mm_per_pixel(beam)
             known = {"mm_per_pixel": spacing, "angles": c_arm.angles(beam), "flags": (doubt,) if doubt else ()}
     except (RefusedError, SkippedError) as error:
-        return Rejected.because(error, str(file), series_uid=series, study_uid=facts.study_uid)
+        return Rejected.because(
+            error, str(file), series_uid=series, study_uid=facts.study_uid, identity=patient.identity(header)
+        )
     return Item(
         source=str(file),
         key=f"{series}/{text(header, 'SOPInstanceUID')}",

@@ -131,7 +131,11 @@ def _source(instances: list[Instance]) -> File:
 def _rejected(error: RefusedError | SkippedError, instances: list[Instance]) -> Rejected:
     first = instances[0]
     return Rejected.because(
-        error, str(_source(instances)), series_uid=first.series_uid, study_uid=first.facts.study_uid
+        error,
+        str(_source(instances)),
+        series_uid=first.series_uid,
+        study_uid=first.facts.study_uid,
+        identity=first.identity,
     )
 
 

@@ -1,0 +1,78 @@
+"""Verifying an archive, and mending what can be mended without the scans."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal
+
+from precedent.descriptors import kind_named
+from precedent.indexer import embedding
+from precedent.indexer.upkeep import erasure
+from precedent.records.errors import ArchiveError
+from precedent.store import cases, models, pacs, pseudonyms, scratch, soundness, vectors
+from precedent.store.catalog import Catalog
+from precedent.store.index import Index
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: Literal["repaired", "repairable", "broken"]
+    problem: str
+
+    def to_json(self) -> dict[str, object]:
+        return asdict(self)
+
+
+def check(catalog: Catalog, archive: Path, *, repair: bool) -> Iterator[Finding]:
+    """Every stored byte is read. Caches are not checked but made again."""
+    done: Literal["repaired", "repairable"] = "repaired" if repair else "repairable"
+    if damage := catalog.damage():
+        yield Finding(
+            "broken", f"the catalog's file is damaged ({damage[0].splitlines()[-1]}); restore a backup with --replace"
+        )
+        return
+    try:
+        key = pseudonyms.load(catalog, archive)
+    except ArchiveError as error:
+        key = None
+        yield Finding("broken", str(error))
+    with catalog.reading() as tx:
+        broken, kinds = cases.get(tx, sorted(soundness.broken_cases(tx))), list(cases.census(tx))
+        is_unpurged = bool(erasure.unpurged(tx))
+    for case in broken.values():
+        yield Finding("broken", f"case {case.id} has lost its anatomy or a picture; ingest or pull its scan again")
+        if repair:
+            with catalog.writing() as tx:
+                soundness.mark_for_analysis(tx, case.id)
+                if key and case.facts.study_uid:
+                    pacs.forget_fetched(tx, key.study(case.facts.study_uid))
+    for kind in kinds:
+        if count := _embed_missing(catalog, kind, set(broken), repair=repair):
+            yield Finding(done, f"{count:,} {kind} cases had no sound vector, so could not be found")
+    if is_unpurged:
+        yield Finding(done, "an erasure was interrupted before the models and caches were rid of the patient")
+    if repair:
+        _renew(catalog, archive, kinds, is_unpurged=is_unpurged)
+
+
+def _embed_missing(catalog: Catalog, kind: str, broken: set[str], *, repair: bool) -> int:
+    with catalog.reading() as tx:
+        model = models.active(tx, kind)
+        wanting = {*soundness.bad_vectors(tx, model), *vectors.unembedded(tx, model)} - broken if model else set()
+        count = len(wanting) if model else cases.census(tx)[kind][0]
+    if repair and count:
+        embedding.ensure_model(catalog, kind_named(kind))
+        for case in wanting:
+            with catalog.writing() as tx:
+                soundness.drop_vectors(tx, [case])
+                embedding.take_in(tx, models.required(tx, kind), case, cases.anatomy(tx, case))
+    return count
+
+
+def _renew(catalog: Catalog, archive: Path, kinds: list[str], *, is_unpurged: bool) -> None:
+    scratch.sweep(archive)
+    if is_unpurged:
+        erasure.purge(catalog, archive)
+    with catalog.reading() as tx:
+        for kind in kinds:
+            Index(archive, tx, models.required(tx, kind)).load(tx, rebuild=True)

@@ -1,0 +1,31 @@
+"""One catalog into another, whichever database each is in."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from precedent.store import schema
+from precedent.store.catalog import Transaction
+
+STAFF = frozenset({"users", "passes", "events", "sightings"})
+"""Accounts and the audit trail."""
+_ROWS_AT_ONCE = 200  # Some hold a picture each.
+
+
+def replace(source: Transaction, target: Transaction, *, keep: Collection[str] = ()) -> None:
+    """All the target's tables but those to `keep`. Sessions and one-time links are not copied."""
+    tables = [each for each in schema.metadata.sorted_tables if each.name not in keep]
+    for table in reversed(tables):
+        target.execute(table.delete())
+    for table in tables:
+        query = table.select().execution_options(yield_per=_ROWS_AT_ONCE)
+        if table is schema.passes:
+            query = query.where(table.c.purpose == "token")
+        if table is schema.shortlists:
+            query = query.where(table.c.user_name.in_(target.scalars(sa.select(schema.users.c.name)).all()))
+        for rows in source.execute(query).mappings().partitions():
+            target.execute(table.insert(), [dict(row) for row in rows])
+        if target.dialect.name == "postgresql" and (serial := table.autoincrement_column) is not None:
+            # SQLite's numbering follows the rows that it is given, and PostgreSQL's must be told.
+            sequence = sa.func.pg_get_serial_sequence(table.name, serial.name)
+            target.execute(sa.select(sa.func.setval(sequence, sa.func.max(serial))).having(sa.func.count() > 0))
