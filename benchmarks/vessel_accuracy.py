@@ -13,7 +13,6 @@ from precedent.descriptors.vessel.frame import Frame, flatten
 from precedent.descriptors.vessel.hierarchy import Hierarchy
 from precedent.descriptors.vessel.network import Maps
 from precedent.descriptors.vessel.segmentation import Segmented, by_network
-from precedent.records.errors import SkippedError
 from tests.support import vessels
 from training.examples import read_pairs
 from training.lesions import f1, hits
@@ -46,17 +45,15 @@ def masks():
         tree = np.mean([vessels.dice(*pair) for pair in pairs])
         detected, false = np.mean([vessels.centreline_rates(*pair) for pair in pairs], axis=0)
         print(f"{method.__name__:18}{main:10.3f}{tree:10.3f}{detected:10.1%}{false:8.1%}{ms:6.0f}")
-
-
-def reported(image):
-    try:
-        return vessels.lesions(vessels.of_frame(image))
-    except SkippedError:
-        return None
+    for least in (3, 4, 6):
+        found = np.mean([vessels.centreline_rates(*pair, least_width=least)[0] for pair in pairs])
+        print(f"Detected, of vessels drawn at least {least} pixels wide: {found:.1%}")
 
 
 def lesions():
-    found = [(reported(image), marks) for image, marks in read_pairs(real_data() / "vessel-arcade/stenosis-val")]
+    found = [
+        (vessels.reported(image), marks) for image, marks in read_pairs(real_data() / "vessel-arcade/stenosis-val")
+    ]
     counts = [hits(np.reshape([(each.x, each.y) for each in own or []], (-1, 2)), marks) for own, marks in found]
     matched, said, marked = np.sum(counts, axis=0)
     print(f"Lesions: F1 {f1(counts):.3f}; {matched} of {marked} found, with {said - matched} false")
@@ -69,7 +66,7 @@ def lesions():
 
 def phantoms(first=1000):
     seeds = range(first, first + PHANTOMS)
-    false = [len(reported((made := vessels.shoot(seed)).frame(made.FULL))) for seed in seeds]
+    false = [len(vessels.reported((made := vessels.shoot(seed)).frame(made.FULL))) for seed in seeds]
     print(f"Healthy phantoms: {sum(false)} false lesions, in {np.count_nonzero(false)} of {len(false)}")
     errors = []
     for seed, percent in zip(seeds, np.linspace(50, 85, PHANTOMS), strict=True):

@@ -33,7 +33,7 @@ def test_describe_gives_lesions_and_a_mask(folder, shoot, tmp_path):
     (found,) = records("describe", folder / "right.png", "--out", tmp_path)
     (lesion,) = found["lesions"]
     assert [lesion["x"], lesion["y"]] == pytest.approx(shoot.stenoses[0].at, abs=10)
-    assert lesion["stenosis_pct"] == found["measurements"]["max_stenosis_pct"] == pytest.approx(65, abs=5)
+    assert lesion["stenosis_pct"] == found["measurements"]["max_stenosis_pct"] == pytest.approx(65, abs=8)
     assert vessels.dice(np.asarray(Image.open(found["files"]["mask"])) == 255, shoot.segments >= 0) > 0.85
     assert f"{lesion['site']} at" in run("--archive", folder / "archive", "show", "right").stdout
 

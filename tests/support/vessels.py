@@ -8,6 +8,7 @@ from precedent.descriptors import analyse, kind_named
 from precedent.descriptors.vessel.segments import Segment
 from precedent.phantoms.vessel.c_arm import VIEWS, Exposure, Shoot
 from precedent.phantoms.vessel.coronaries import Coronaries, Stenosis
+from precedent.records.errors import SkippedError
 from precedent.records.scan import Angiogram
 
 NEAR_PIXELS = 2
@@ -39,6 +40,14 @@ def lesions(findings):
     return kind_named("vessel").tracer.lesions(findings.anatomy)
 
 
+def reported(image):
+    """None if no tree is found."""
+    try:
+        return lesions(of_frame(image))
+    except SkippedError:
+        return None
+
+
 def lesion_at(findings, point, reach=15):
     return next((each for each in lesions(findings) if np.hypot(*(point - (each.x, each.y))) < reach), None)
 
@@ -47,11 +56,13 @@ def dice(found, drawn):
     return 2 * (found & drawn).sum() / (found.sum() + drawn.sum())
 
 
-def centreline_rates(found, drawn):
+def centreline_rates(found, drawn, least_width=0):
     """The share of the drawn centreline that is near the found tree, and of the found one far from the drawn."""
 
-    def near(these, those):
-        away = cv2.distanceTransform((~those).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-        return np.mean(away[skeletonize(these)] <= NEAR_PIXELS) if these.any() else 0
+    def depth(mask):
+        return cv2.distanceTransform(mask.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
 
-    return near(drawn, found), 1 - near(found, drawn)
+    def near(line, mask):
+        return np.mean(depth(~mask)[line] <= NEAR_PIXELS) if line.any() else 0
+
+    return near(skeletonize(drawn) & (2 * depth(drawn) - 1 >= least_width), found), 1 - near(skeletonize(found), drawn)

@@ -26,6 +26,7 @@ _TIP_BONUS = 15  # The ostium is an end of the skeleton, if one is no more than 
 def centrelines(tree: Mask, main: Mask, origin: Floats) -> tuple[Lines, Floats]:
     """The lines, and the mask's radius at each of their points."""
     radii = cv2.distanceTransform(np.pad(tree, 1).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)[1:-1, 1:-1]
+    radii = np.sqrt(np.rint(radii**2))  # OpenCV's last digit depends on where in memory the array lies.
     skeleton = _Skeleton.of(tree)
     own = at(radii, skeleton.points)
     bulk = own**2 + at(main, skeleton.points) * (2 * own**2 + _MAIN_BULK)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
-from precedent.descriptors.vessel.frame import Frame, flatten
+from precedent.descriptors.vessel.frame import Frame, at, flatten
 from precedent.descriptors.vessel.hierarchy import Hierarchy
 from precedent.descriptors.vessel.hierarchy.cross_segments import CrossSegments
 from precedent.descriptors.vessel.network import Maps
@@ -15,9 +15,10 @@ from precedent.descriptors.vessel.placement import SIDE
 from precedent.records.arrays import Floats, Mask
 
 _SEARCHED_LOG_ODDS, _SEARCHED_PIXELS = -4.5, 13  # The hierarchy looks only near where the network has some doubt.
-_NETWORK_SAY = 0.5  # The weight of the network's log odds in a quadrilateral's.
+_NETWORK_SAY = 1.5  # The weight of the network's log odds in a quadrilateral's.
 _FINE = 8  # Pixels. The network is the better judge of anything wider.
-_TWIG, _TWIG_BONUS = 4.5, 2.5  # Pixels and log odds. Neither model has seen many vessels so thin drawn.
+_TWIG, _TWIG_BONUS = 4.5, 4  # Pixels and log odds. Neither model has seen many vessels so thin drawn.
+_WIDEST, _METAL, _METAL_PER_PIXEL = 25, 0.6, 0.1
 _CATHETER_PIXELS = 35  # A tube that starts this near the ostium is taken for the catheter.
 _OSTIUM_PIXELS = 20
 _LEAST_PIECE, _LEAST_MAIN_PIECE = 40, 250  # In pixels of area.
@@ -42,6 +43,7 @@ class Segmented:
         main = sure & (maps.main > 0)
         trunk, steps = _joined(sure, main), found.quadrilaterals
         is_fine = (steps.thin.widths <= _FINE) & (np.hypot(*(steps.thin.centres - maps.origin).T) > _CATHETER_PIXELS)
+        is_fine &= ~_is_metal(frame, main, steps.thin)
         further = _NETWORK_SAY * steps.along(maps.tree).mean(axis=0) + _TWIG_BONUS * (steps.thin.widths <= _TWIG)
         grown = found.grow(trunk, np.where(is_fine, further, -np.inf))
         tree = _without_catheter(_joined(sure | _leaving(grown, trunk), main), main, maps.origin)
@@ -50,6 +52,13 @@ class Segmented:
 
 def by_network(maps: Maps) -> Mask:
     return np.asarray(np.maximum(maps.tree, maps.main) > 0)
+
+
+def _is_metal(frame: Frame, main: Mask, thin: CrossSegments) -> Mask:
+    """A thin vessel holds little contrast, so a thin line that is as dark as the main branches is a wire."""
+    darkness = cv2.morphologyEx(frame.grey, cv2.MORPH_BLACKHAT, np.ones((_WIDEST,) * 2, np.uint8))
+    usual = np.median(darkness[main]) if main.any() else np.inf
+    return np.asarray(at(darkness, thin.centres) > usual * (_METAL + _METAL_PER_PIXEL * thin.widths))
 
 
 def _leaving(grown: Mask, trunk: Mask) -> Mask:

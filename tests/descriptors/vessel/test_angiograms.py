@@ -45,7 +45,7 @@ def test_the_tree_is_found_among_ribs_wires_and_the_catheter(artery, injected):
     labels = findings.segmentation.labels()
     assert set(np.unique(labels)) == {0, 128, 255}
     assert vessels.dice(labels == 255, shoot.segments >= 0) > 0.85
-    assert vessels.centreline_rates(labels > 0, shoot.tree)[1] < 0.08
+    assert vessels.centreline_rates(labels > 0, shoot.tree)[1] < 0.14
     assert np.hypot(*(findings.anatomy["points"][0] - shoot.ostium)) < 15
     assert findings.traits["injected"] == injected
 

@@ -17,13 +17,16 @@ from training.lesions import f1, hits
 )
 def test_masks(real_data, folder, least, dice):
     pairs = read_pairs(real_data / folder)[::7]
-    scores = [vessels.dice(vessels.of_frame(image).segmentation.labels() >= least, drawn > 0) for image, drawn in pairs]
+    scores = [
+        vessels.dice(vessels.of_frame(image, is_declared=True).segmentation.labels() >= least, drawn > 0)
+        for image, drawn in pairs
+    ]
     assert np.mean(scores) > dice
 
 
 def test_lesions(real_data):
     counts = [
-        hits(np.reshape([(each.x, each.y) for each in vessels.lesions(vessels.of_frame(image))], (-1, 2)), marks)
+        hits(np.reshape([(each.x, each.y) for each in vessels.reported(image) or []], (-1, 2)), marks)
         for image, marks in read_pairs(real_data / "vessel-arcade/stenosis-val")[::4]
     ]
     assert f1(counts) > 0.5
