@@ -22,6 +22,7 @@ accuracy: .venv/installed-dev
 	$(BIN)/python -m benchmarks.nnd_uci
 	$(BIN)/python -m benchmarks.spine_accuracy
 	$(BIN)/python -m benchmarks.vessel_accuracy
+	$(BIN)/python -m benchmarks.prediction_accuracy
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.skull_speed

@@ -26,7 +26,7 @@ archive = Archive(sys.argv[1])
 ((peer, progress),) = Operations(archive).peers()
 with tempfile.TemporaryDirectory() as folder:
     link, asked = client.connect(peer), order.Order(throttle_mb_s=float(sys.argv[2]) or None)
-    work = fetching.Fetching(archive.catalog, archive.pseudonyms, peer, progress, link, asked, Path(folder))
+    work = fetching.Fetching(archive.catalog, archive.pseudonyms, peer, link, asked, Path(folder))
     for news in work.news(asked.days(peer, progress), None):
         if isinstance(news, fetching.Fetched):
             shutil.rmtree(news.folder)

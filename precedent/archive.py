@@ -1,7 +1,7 @@
 """The Python API, which the command line is built on."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -10,21 +10,24 @@ import platformdirs
 
 from precedent.descriptors import kind_named
 from precedent.indexer import corrections, embedding, tracing
+from precedent.indexer.analysis import anatomy_of
 from precedent.indexer.cluster import open_workers
 from precedent.indexer.describe import Description, describe
-from precedent.indexer.examples import resolve
+from precedent.indexer.examples import names_a_case, resolve
 from precedent.indexer.ingest import Ingest, Ingested
 from precedent.indexer.readers import Rejected
-from precedent.query import filters, overview, staleness
+from precedent.query import filters, overview, staleness, volumes
 from precedent.query.answer import Answer, Example, Question
 from precedent.query.ask import ask
 from precedent.query.lookup import case_named
 from precedent.records.case import Case
 from precedent.records.errors import ArchiveError, NoArchiveError, RefusedError, UsageError
-from precedent.records.findings import Correction
+from precedent.records.findings import Anatomy, Correction
 from precedent.records.lumen import Pixel, Trace
+from precedent.records.prediction import Recipe
 from precedent.records.user import LOCAL_USER
-from precedent.store import cases, clinical, models, pictures
+from precedent.records.view import Tissue, View
+from precedent.store import cases, clinical, models, pictures, predictors
 from precedent.store.catalog import Catalog, has_embedded_catalog
 from precedent.store.index import Index
 from precedent.store.pseudonyms import KEY_FILE, Pseudonyms
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
     from precedent.indexer.sheets import ImportReport
     from precedent.indexer.training.correlate import Correlations
     from precedent.indexer.training.evaluate import Evaluation
+    from precedent.indexer.training.predicting import Learned
     from precedent.indexer.training.train import Trained
 
 PathLike = str | os.PathLike[str]
@@ -116,6 +120,7 @@ class Archive:
         """Remove an imported column, and say how many cases had a value in it. What was learned from it goes too."""
         with self.catalog.writing() as tx:
             count = clinical.drop_column(tx, name)
+            predictors.retire(tx, clinical.columns(tx))
             for model in models.all_active(tx):
                 if model.calibration and model.calibration.column == name:
                     pictures.forget_calibration(self.path, model.kind)
@@ -166,6 +171,19 @@ class Archive:
         trained = [train(self.catalog, self.path, each, label, dxa, advance) for each in kinds]
         self.refresh_indexes()
         return trained
+
+    def train_predictor(
+        self, column: str, *, kind: str | None = None, advance: Callable[[int], None] = lambda _: None, **recipe: Any
+    ) -> list["Learned"]:
+        """Learn to predict a label or an outcome, for each kind that has it. The options are those of `Recipe`."""
+        from precedent.indexer.training.predicting import learn_each
+
+        return learn_each(self.catalog, self._kinds(kind), Recipe(column=column, **recipe), advance)
+
+    def forget_predictor(self, column: str, *, kind: str | None = None) -> None:
+        from precedent.indexer.training.predicting import forget
+
+        forget(self.catalog, self._kinds(kind), column)
 
     def training_due(self) -> dict[str, str]:
         """The kinds that should be trained, or trained again, with the reason."""
@@ -249,12 +267,19 @@ class Archive:
 
     def trace(self, example: PathLike, start: Pixel, end: Pixel, *, out: PathLike | None = None) -> Trace:
         """Follow a vessel between two (x, y) pixels of a case or a scan, and draw it in the PNG `out`."""
-        picture = Path(out) if out else None
-        if os.path.lexists(example):
-            return tracing.of_scan(Path(example), start, end, picture)
+        return tracing.trace(*self.anatomy(example), start, end, Path(out) if out else None)
+
+    def render(self, example: PathLike, out: PathLike, **view: Any) -> Sequence[Tissue]:
+        """Draw a CT case or scan in the PNG `out`, and return its tissues. The options are those of `View`."""
+        return volumes.render(self.anatomy(example)[1], View(**view), Path(out))
+
+    def anatomy(self, example: PathLike) -> tuple[str, Anatomy]:
+        """With its kind, of a case or a scan."""
         with self.catalog.reading() as tx:
+            if not names_a_case(tx, os.fspath(example)):
+                return anatomy_of(Path(example))
             case = case_named(tx, os.fspath(example))
-            return tracing.of_anatomy(case.kind, cases.anatomy(tx, case.id), start, end, picture)
+            return case.kind, cases.anatomy(tx, case.id)
 
     def cases(self, where: str | Iterable[str] = ()) -> Iterator[Case]:
         """The cases that pass every filter."""

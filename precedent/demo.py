@@ -10,6 +10,7 @@ import platformdirs
 
 from precedent.archive import Archive
 from precedent.descriptors import kind_named
+from precedent.indexer.training.predicting import LEAST_PATIENTS
 from precedent.indexer.training.train import Trained
 from precedent.indexer.workers import Workers
 from precedent.phantoms.skull import clinic as skull
@@ -21,6 +22,7 @@ from precedent.records.errors import RefusedError, UsageError
 
 CLINICS = {"skull": skull.visits, "spine": spine.visits, "vessel": vessel.visits}
 PATIENTS = {"skull": 30, "spine": 20, "vessel": 20}
+_PREDICTED = {"skull": "blood_loss_ml"}
 _RESULTS = 5
 
 
@@ -44,7 +46,10 @@ class Demo:
                     raise RefusedError(f"a generated scan was {each.status}: {each.reason}")
                 advance(1)
             archive.import_sheet(_sheet(self.visits, self.folder / f"generated-{self.kind}-sheet.csv"))
-            return archive.train(kind=self.kind)[0]
+            (trained,) = archive.train(kind=self.kind)
+            if self.kind in _PREDICTED and trained.cases >= LEAST_PATIENTS and not trained.predictors:
+                archive.train_predictor(_PREDICTED[self.kind], kind=self.kind)
+            return trained
 
     def answer(self) -> tuple[Answer, Path]:
         """For a new patient: the answer, and its picture."""

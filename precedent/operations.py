@@ -60,9 +60,10 @@ class Operations:
 
         archive, asked = self.archive, Order(**order)
         with nullcontext() if asked.dry_run else self._catalog.alone("pull"):
-            pulls = [
-                Pull(self._catalog, archive.pseudonyms, archive.path, peer.name, asked) for peer, _ in self.peers(names)
-            ]
+            peers = [peer for peer, _ in self.peers(names)]
+            # One that has no rule of its own is there for lists.
+            peers = [each for each in peers if each.rule or names or asked.rule or asked.list] or peers
+            pulls = [Pull(self._catalog, archive.pseudonyms, archive.path, each.name, asked) for each in peers]
             scratch.sweep(archive.path)
             with open_workers(workers, scheduler) as pool:
                 for pull in pulls:
@@ -83,7 +84,8 @@ class Operations:
         ready: Callable[[int], None],
     ) -> "Iterator[Ingested | Noted]":
         """For ever. `ready` is told the port."""
-        from precedent.indexer.pacs.listen import Inbox, receiving
+        from precedent.indexer.pacs.inbox import Inbox
+        from precedent.indexer.pacs.listen import receiving
         from precedent.indexer.pacs.pull import Noted
 
         ingest = Ingest(self._catalog, self.archive.pseudonyms, None, replace=False)

@@ -17,6 +17,7 @@ COMMANDS = (
     "query",
     "describe",
     "trace",
+    "render",
     "cases",
     "show",
     "correct",

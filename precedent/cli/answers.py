@@ -17,14 +17,7 @@ def show(answer: Answer, plate: Path | None) -> None:
     views.clinical(example)
     views.headline_measures(example, answer.norms)
     views.flags(example.flags)
-    views.line(
-        "estimate",
-        (
-            f"{label}: {each.value}, with probability {min(each.probability, 0.99):.0%} "
-            f"among {', '.join(sorted(each.probabilities))}"
-            for label, each in answer.predicted.items()
-        ),
-    )
+    views.estimates(answer.predicted)
     if not answer.results:
         say()
         say("No other patient's case is eligible.")

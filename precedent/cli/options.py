@@ -1,15 +1,19 @@
 """The options that several commands share."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from precedent.cli.terminal import say
+from precedent.records.errors import NoArchiveError
 
 if TYPE_CHECKING:
     from precedent.archive import Archive
     from precedent.operations import Operations
+    from precedent.records.findings import Anatomy
 
 _ARCHIVE = "precedent.archive"
 
@@ -26,6 +30,15 @@ def open_archive(*, create: bool = False) -> "Archive":
     from precedent.archive import Archive
 
     return click.get_current_context().with_resource(Archive(named_archive(), create=create))
+
+
+def anatomy_named(example: str) -> "tuple[str, Anatomy]":
+    """Of a case; or of a scan, which needs no archive."""
+    from precedent.indexer.analysis import anatomy_of
+
+    with suppress(*[NoArchiveError] * os.path.lexists(example)):
+        return open_archive().anatomy(example)
+    return anatomy_of(Path(example))
 
 
 def named_archive() -> str | None:

@@ -30,6 +30,7 @@ def _weights(_: click.Context, __: click.Parameter, typed: tuple[str, ...]) -> d
 @click.option("--like", multiple=True, metavar="CASE", help="Find cases more like this one too.")
 @click.option("--unlike", multiple=True, metavar="CASE", help="Find cases less like this one.")
 @click.option("--include-same-patient", is_flag=True, help="Let the example's own patient be among the results.")
+@click.option("--given", multiple=True, metavar="COL=VALUE", help="A clinical value for the predictions to use.")
 @click.option("--out", type=FOLDER, metavar="DIR", help="Also draw each example with its precedents, in this folder.")
 @archive_option
 @json_option

@@ -20,7 +20,9 @@ def command(file: Path, key: Path | None, replace: bool, as_json: bool) -> None:
 
     Over an existing archive, patients erased since are erased again, and its accounts and audit trail are kept.
     """
+    from precedent.archive import place
     from precedent.indexer.upkeep.backup import has_key
+    from precedent.indexer.upkeep.erasure import set_aside
     from precedent.operations import Operations
 
     secret = (
@@ -34,3 +36,7 @@ def command(file: Path, key: Path | None, replace: bool, as_json: bool) -> None:
     else:
         again = f"; {done.erased_again:,} more, of patients erased since, were left out" * bool(done.erased_again)
         say(f"Restored {counted(done.cases, 'case')}{again}.")
+    if done.accounts:
+        say(f"Its accounts are as they were then, without API tokens: {', '.join(done.accounts)}.", err=True)
+    for file in set_aside(place(named_archive(), None)[0])[:1]:
+        say(f"The former catalog is kept as {file} until you delete it, or next erase a patient.", err=True)

@@ -39,7 +39,7 @@ def evaluation(found: "Evaluation") -> None:
     rows = [
         (
             name,
-            *map(_estimate, (each.precision, each.class_mean_precision, each.mean_average_precision, each.accuracy)),
+            *map(interval, (each.precision, each.class_mean_precision, each.mean_average_precision, each.accuracy)),
             share(each.likeness.value if each.likeness else None),
         )
         for name, each in found.scores.items()
@@ -55,7 +55,7 @@ def evaluation(found: "Evaluation") -> None:
     confusion = zip(found.classes.items(), list(found.scores.values())[-1].confusion, strict=True)
     table(
         ("Fused: true, and predicted", *found.classes),
-        [(f"{name} ({count})", *map(_estimate, row)) for (name, count), row in confusion],
+        [(f"{name} ({count})", *map(interval, row)) for (name, count), row in confusion],
     )
     rules(found.rules)
     notes(found.notes)
@@ -73,8 +73,8 @@ def correlations(found: "Correlations") -> None:
         (
             name,
             str(each.patients),
-            _estimate(each.spearman, "+"),
-            _estimate(each.pearson, "+"),
+            interval(each.spearman, "+"),
+            interval(each.pearson, "+"),
             f"{each.p_adjusted:.2g}",
         )
         for name, each in found.correlations.items()
@@ -111,5 +111,5 @@ def subclasses(found: Sequence["Subclass"]) -> None:
     )
 
 
-def _estimate(each: "Estimate", sign: str = "") -> str:
+def interval(each: "Estimate", sign: str = "") -> str:
     return f"{each.value:{sign}.3f}" + ("" if each.low is None else f" ({each.low:{sign}.2f}, {each.high:{sign}.2f})")

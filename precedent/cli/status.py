@@ -6,7 +6,7 @@ from precedent.cli.options import archive_option, json_option, open_archive
 from precedent.cli.terminal import counted, emit, say, table
 
 if TYPE_CHECKING:
-    from precedent.query.overview import Status
+    from precedent.query.overview import KindStatus, Status
 
 _LEVELS_SHOWN = 8
 
@@ -32,15 +32,7 @@ def command(as_json: bool) -> None:
     else:
         say("There are no cases yet. Add some with `precedent ingest FOLDER`.")
     for name, kind in status.kinds.items():
-        say()
-        trained = "not trained"
-        if last := kind.training:
-            trained = f"trained {last.day} on {counted(last.cases, 'case')}, label {last.label or 'none'}"
-        due = f"; training is due, as {kind.training_due}" if kind.training_due else ""
-        say((f"{name.title()} ranking  ", "dim"), trained, (due, "yellow"))
-        say(("Facet weights  ", "dim"), ", ".join(f"{facet} {weight:g}" for facet, weight in kind.weights.items()))
-        if kind.calibrated_against:
-            say(("Calibrated against  ", "dim"), kind.calibrated_against)
+        _learned(name, kind)
     if status.columns:
         say()
         table(
@@ -56,6 +48,22 @@ def command(as_json: bool) -> None:
             ],
         )
     _arrivals(status)
+
+
+def _learned(name: str, kind: "KindStatus") -> None:
+    from precedent.query.wording import predictor
+
+    say()
+    trained = "not trained"
+    if last := kind.training:
+        trained = f"trained {last.day} on {counted(last.cases, 'case')}, label {last.label or 'none'}"
+    due = f"; training is due, as {kind.training_due}" if kind.training_due else ""
+    say((f"{name.title()} ranking  ", "dim"), trained, (due, "yellow"))
+    say(("Facet weights  ", "dim"), ", ".join(f"{facet} {weight:g}" for facet, weight in kind.weights.items()))
+    if kind.calibrated_against:
+        say(("Calibrated against  ", "dim"), kind.calibrated_against)
+    for each in kind.predictors:
+        say((f"Prediction of {each.recipe.column}  ", "dim"), predictor(each))
 
 
 def _arrivals(status: "Status") -> None:

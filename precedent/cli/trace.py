@@ -1,9 +1,8 @@
-import os
 from pathlib import Path
 
 import click
 
-from precedent.cli.options import archive_option, json_option, open_archive
+from precedent.cli.options import anatomy_named, archive_option, json_option
 from precedent.cli.terminal import emit, say, table
 
 _ROWS = 20
@@ -32,10 +31,9 @@ def command(
     EXAMPLE is an angiogram's file, or a case's id or name. Pixels count from 0 at the top left of the scan.
     """
     from precedent.cli import views
-    from precedent.indexer.tracing import of_scan
+    from precedent.indexer import tracing
 
-    is_file = os.path.lexists(example)
-    trace = of_scan(Path(example), start, end, out) if is_file else open_archive().trace(example, start, end, out=out)
+    trace = tracing.trace(*anatomy_named(example), start, end, out)
     if as_json:
         emit(trace.to_json())
         return

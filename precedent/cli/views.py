@@ -12,10 +12,11 @@ import click
 from precedent.cli.terminal import say, table
 from precedent.descriptors import kind_named
 from precedent.descriptors.kind import headlines
-from precedent.query.wording import GENERATED, about, age, norm
+from precedent.query.wording import GENERATED, about, age, estimate, norm
 from precedent.records.case import Case, spoken
 from precedent.records.findings import Norm
 from precedent.records.lumen import Lesion
+from precedent.records.prediction import Prediction
 
 if TYPE_CHECKING:
     from precedent.query.overview import Detail
@@ -48,6 +49,11 @@ def clinical(case: Case) -> None:
         [*starmap(spoken, case.labels.items()), *([spoken("subclass", case.subclass)] if case.subclass else [])],
     )
     line("outcomes", starmap(spoken, case.outcomes.items()))
+
+
+def estimates(predicted: Mapping[str, Prediction]) -> None:
+    for name, each in predicted.items():
+        line("estimate", "{}: {}, {}".format(*estimate(name, each)).split("; "))
 
 
 def flags(found: Iterable[str]) -> None:
@@ -97,7 +103,8 @@ def detail(found: "Detail") -> None:
     line("kind", [traits(found.case.kind, found.case.traits)])
     clinical(found.case)
     lesions(found.lesions)
-    flags(found.case.flags)
+    estimates(found.predicted)
+    flags([*found.case.flags, *found.notes])
     pictures(found.renderings)
     say()
     measurements(found.case.kind, found.case.measurements, found.norms)

@@ -35,7 +35,7 @@ def caption(image: Image.Image, title: str, pixels_per_mm: float, fill: int | tu
 
 def name_sides(image: Image.Image, left: str, right: str, row: float, fill: int | tuple[int, int, int]) -> None:
     write(image, (MARGIN, row), left, fill, "lm")
-    write(image, (SIZE - MARGIN, row), right, fill, "rm")
+    write(image, (image.width - MARGIN, row), right, fill, "rm")
 
 
 def png(image: Image.Image, *, effort: int = 4) -> bytes:

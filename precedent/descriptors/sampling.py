@@ -1,6 +1,7 @@
 """Hounsfield units at any point of patient space."""
 
 import itertools
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -53,6 +54,13 @@ class Sampler:
         """At every combination of distances from an origin along three axes."""
         a, b, c = (np.outer(along, axis).astype(np.float32) for along, axis in zip(ticks, axes, strict=True))
         return self.at((a + origin.astype(np.float32))[:, None, None] + b[:, None] + c)
+
+    def on_lattice(self, corner: Floats, steps: Floats, shape: Sequence[int]) -> Floats:
+        """The same for even steps, given as rows, in a fraction of the time."""
+        matrix, offset = self._to_voxels[:, :3] @ steps.T, self._to_voxels @ [*corner, 1]
+        values = np.empty(shape, np.float32)
+        ndimage.affine_transform(self.hu, matrix, offset, output=values, order=1, cval=np.nan)
+        return values
 
     def densest(self, block_mm: float, around: Floats | None = None, reach_mm: float = 0) -> tuple[Floats, Floats]:
         """The highest value in each block of about this size, so that thin bone survives, and the blocks' affine."""

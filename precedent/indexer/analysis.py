@@ -10,8 +10,8 @@ from pathlib import Path
 from precedent import descriptors
 from precedent.indexer.readers import Item, Rejected, find
 from precedent.indexer.workers import Workers
-from precedent.records.errors import RefusedError, SkippedError
-from precedent.records.findings import Findings
+from precedent.records.errors import RefusedError, SkippedError, UsageError
+from precedent.records.findings import Anatomy, Findings
 
 _WORTH_WORKERS = 4  # Fewer scans are done before other processes have started.
 
@@ -72,3 +72,14 @@ def analyse_all(paths: Sequence[Path], kind: str | None, *, masks: bool = False)
             each if isinstance(each, Rejected) else collect(workers, *each)
             for each in workers.ahead(started, is_task=lambda each: not isinstance(each, Rejected))
         )
+
+
+def anatomy_of(path: Path) -> tuple[str, Anatomy]:
+    """With its kind, of the one scan at a path."""
+    found = list(analyse_all([path], None))
+    scans = [each.findings for each in found if isinstance(each, Analysed)]
+    if len(scans) > 1:
+        raise UsageError(f"{path} holds {len(scans)} scans; name one")
+    if not scans:
+        raise RefusedError("; ".join(f"{each.source}: {each.reason}" for each in found if isinstance(each, Rejected)))
+    return scans[0].kind, scans[0].anatomy

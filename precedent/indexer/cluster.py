@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from precedent.descriptors import KINDS
 from precedent.indexer.workers import SECONDS_PER_TASK, R, Workers
-from precedent.records.errors import PrecedentError, RefusedError, UsageError
+from precedent.records.errors import MachineError, PrecedentError, UsageError
 from precedent.records.pacs import endpoint, is_loopback
 
 _WAIT_S = 30
@@ -59,11 +59,11 @@ class Cluster(Workers):
         try:
             return future.result(4 * SECONDS_PER_TASK)
         except KilledWorker:
-            raise RefusedError("it crashed its workers: the file may be damaged, or too large for them") from None
+            raise MachineError("it crashed its workers: the file may be damaged, or too large for them") from None
         except TimeoutError:
             future.cancel()
             if self._client.nthreads():
-                raise RefusedError(f"it was not done after {4 * SECONDS_PER_TASK} s; the file may be damaged") from None
+                raise MachineError(f"it was not done after {4 * SECONDS_PER_TASK} s; the file may be damaged") from None
         except CancelledError:
             pass
         raise PrecedentError("the cluster has gone; what was added is kept, so start it and run this again")

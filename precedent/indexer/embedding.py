@@ -10,7 +10,7 @@ from precedent.records.case import Case
 from precedent.records.errors import ArchiveError
 from precedent.records.findings import Anatomy
 from precedent.records.model import Model
-from precedent.store import cases, models, vectors
+from precedent.store import cases, clinical, models, predictors, vectors
 from precedent.store.catalog import Catalog, Transaction
 
 _CASES_PER_TRANSACTION = 200  # Other writers get their turn in between.
@@ -90,6 +90,7 @@ def _embed(tx: Transaction, model: Model, case: Case, anatomy: Anatomy) -> None:
 def refresh(catalog: Catalog) -> None:
     """After labels, ages or sexes have changed."""
     with catalog.writing() as tx:
+        predictors.retire(tx, clinical.columns(tx))
         for model in models.all_active(tx):
             vectors.regroup(tx, model)
             estimates.update_all(tx, model)

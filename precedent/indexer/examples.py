@@ -22,7 +22,7 @@ def resolve(
 ) -> Iterator[Example | Rejected]:
     """In the order given. What is not a file or a folder is a case's id or name, which needs no key."""
     with catalog.reading() as tx:
-        named = {text: case_named(tx, text) for text in typed if _names_a_case(tx, text)}
+        named = {text: case_named(tx, text) for text in typed if names_a_case(tx, text)}
     for text, case in named.items():
         if kind not in (None, case.kind):
             raise UsageError(f"{text} is a {case.kind} case, not a {kind} case")
@@ -34,7 +34,7 @@ def resolve(
                 yield each if isinstance(each, Rejected) else scanned(catalog, key(), each)
 
 
-def _names_a_case(tx: Transaction, text: str) -> bool:
+def names_a_case(tx: Transaction, text: str) -> bool:
     """A folder of a case's pictures is often called after it, so there the case wins; `./NAME` means the folder."""
     return not os.path.lexists(text) or (Path(text).is_dir() and bool(cases_named(tx, text)))
 

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Literal, TypeVar
@@ -15,7 +15,7 @@ from precedent.indexer.analysis import Analysed
 from precedent.indexer.readers import Item, Rejected, find
 from precedent.indexer.workers import Workers
 from precedent.records.errors import RefusedError
-from precedent.store import enrolment, models, people, refusals, settings
+from precedent.store import cases, enrolment, models, people, refusals, settings
 from precedent.store.catalog import Catalog, Transaction
 from precedent.store.enrolment import Entry
 from precedent.store.pseudonyms import NAME_SCHEMES, Handle, Pseudonyms
@@ -38,9 +38,10 @@ class Ingested:
     """The file name that is now stored, if the scan has no DICOM header."""
     flags: tuple[str, ...] = ()
     files: int = field(default=1, repr=False)
+    may_pass: bool = field(default=False, repr=False)
 
     def to_json(self) -> dict[str, object]:
-        return asdict(self)
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,14 @@ class Ingest:
             done = analysis.collect(workers, each.item, each.future) if isinstance(each, _Started) else each
             kept = self._commit(done) if isinstance(done, Analysed) else done
             yield self._reject(kept) if isinstance(kept, Rejected) else kept
+
+    def flag(self, case_ids: Sequence[str], flag: str) -> None:
+        """Until their scans are next analysed."""
+        with self._catalog.writing() as tx:
+            found = cases.get(tx, case_ids).values()
+            enrolment.put_estimates(
+                tx, [replace(each, flags=(*each.flags, flag)) for each in found if flag not in each.flags]
+            )
 
     def note(self, tally: Mapping[str, int]) -> None:
         """That an ingest has ended."""
@@ -157,7 +166,13 @@ class Ingest:
             with self._catalog.writing() as tx:
                 if not identify.is_barred(tx, self._pseudonyms, rejected.identity, rejected.study_uid):
                     refusals.record(tx, refusal, self._pseudonyms.mrn(rejected.identity))
-        return Ingested(source=rejected.source, status=rejected.status, reason=rejected.reason, name=name)
+        return Ingested(
+            source=rejected.source,
+            status=rejected.status,
+            reason=rejected.reason,
+            name=name,
+            may_pass=rejected.may_pass,
+        )
 
 
 def _names(entry: Entry) -> list[Handle]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from typing import Any, Self, TypeVar
 
-from precedent.records.errors import RefusedError, UsageError
+from precedent.records.errors import MachineError, UsageError
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -56,9 +56,9 @@ class Workers:
         try:
             return future.result()
         except TimeoutError:
-            raise RefusedError(f"it was not done after {SECONDS_PER_TASK} s; the file may be damaged") from None
+            raise MachineError(f"it was not done after {SECONDS_PER_TASK} s; the file may be damaged") from None
         except ProcessExpired:
-            raise RefusedError(
+            raise MachineError(
                 "it crashed its worker: the file may be damaged, or too large for this machine"
             ) from None
 

@@ -44,7 +44,7 @@ def median(values: Sequence[float]) -> Estimate:
     )
 
 
-def bootstrap(statistic: Callable[[Ints], Floats], patients: Labels) -> list[Estimate]:
+def bootstrap(statistic: Callable[[Ints], Floats], patients: Labels | Ints) -> list[Estimate]:
     """For a statistic that gives several numbers from some rows. Patients are resampled, with all their rows."""
     rng, order = np.random.default_rng(0), np.argsort(patients, kind="stable")
     _, starts, sizes = np.unique(patients[order], return_index=True, return_counts=True)

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from precedent.query.judgement import Prediction
 from precedent.query.outcomes import Procedure
 from precedent.records.case import Case
 from precedent.records.errors import UsageError
 from precedent.records.findings import Anatomy, Norm
+from precedent.records.prediction import Prediction
 from precedent.store import pictures
 
 MOST_RESULTS = 1000
@@ -23,9 +23,11 @@ class Question:
     like: Sequence[str] = ()
     unlike: Sequence[str] = ()
     include_same_patient: bool = False
+    given: Sequence[str] = ()
+    """Clinical values for the predictions, such as `hb=11`."""
 
     def __post_init__(self) -> None:
-        for name in ("where", "like", "unlike"):
+        for name in ("where", "like", "unlike", "given"):
             if isinstance(one := getattr(self, name), str):
                 object.__setattr__(self, name, [one])
         if not 1 <= self.k <= MOST_RESULTS:

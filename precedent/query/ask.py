@@ -8,7 +8,7 @@ import numpy as np
 
 from precedent.descriptors import kind_named
 from precedent.descriptors.vectors import vectorise
-from precedent.query import filters, judgement, outcomes, overview, reasons, steering
+from precedent.query import filters, judgement, outcomes, overview, predictions, reasons, steering
 from precedent.query.answer import Answer, Example, Precedent, Question
 from precedent.query.cohort import Cohort
 from precedent.query.labels import default_label
@@ -56,6 +56,8 @@ def ask(tx: Transaction, archive: Path, example: Example, question: Question, *,
     predicted, notes = judgement.predict(tx, plain, cohort) if close and subject.stage != "after" else ({}, [])
     if subject.stage == "after" and model.classifier:
         notes.append(f"No estimate of {model.label}: the example is from after surgery.")
+    asked_for, withheld = predictions.predict(tx, subject, question.given)
+    notes += withheld
     if like or unlike:
         notes.append("Distances and similarity are from the steered point, not from the example.")
     columns = clinical.columns(tx)
@@ -66,7 +68,7 @@ def ask(tx: Transaction, archive: Path, example: Example, question: Question, *,
         weights=dict(zip((facet.name for facet in model.facets), plain.weights.tolist(), strict=True)),
         close_precedent=close,
         label=label.name if label else None,
-        predicted=predicted,
+        predicted=predicted | asked_for,
         results=results,
         outcomes=outcomes.summarise([outcomes.followed_up(each.case, each.after_surgery) for each in results], columns),
         notes=notes if results else [*filters.why_none(tx, question.where), *notes],

@@ -1,7 +1,7 @@
 """Whether an example has a close precedent at all and, if so, what the archive's labels make of it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 
 from precedent.descriptors.vectors import fixed_weights
 from precedent.learning import nnd
@@ -10,16 +10,10 @@ from precedent.query.labels import trained_label
 from precedent.query.search import Search
 from precedent.records.case import Value, word
 from precedent.records.filter import NOT_AFTER_SURGERY, Field, Filter
+from precedent.records.prediction import Prediction
 from precedent.store import cases, clinical, vectors
 from precedent.store.candidates import Eligibility
 from precedent.store.catalog import Transaction
-
-
-@dataclass(frozen=True)
-class Prediction:
-    value: str
-    probability: float
-    probabilities: Mapping[str, float]
 
 
 def is_close(tx: Transaction, search: Search, cohort: Cohort) -> bool | None:
@@ -68,4 +62,4 @@ def predict(tx: Transaction, search: Search, cohort: Cohort) -> tuple[dict[str, 
         return {}, [f"No estimate of {column.name}: no case of a learned class is close."]
     chances = zip(classes, model.classifier.probabilities(model.features(search.views)).tolist(), strict=True)
     ranked = sorted(chances, key=lambda each: -each[1])
-    return {column.name: Prediction(*ranked[0], dict(ranked))}, []
+    return {column.name: Prediction(value=ranked[0][0], probability=ranked[0][1], probabilities=dict(ranked))}, []

@@ -1,11 +1,13 @@
 """What the archive holds: one case in full, and the whole in figures."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from precedent.descriptors import kind_named
+from precedent.query import predictions, volumes
 from precedent.query.staleness import training_due
 from precedent.records.case import Case, Column
 from precedent.records.filter import PATIENT, STAGE, SUBCLASS, Filter, matchable
@@ -13,8 +15,10 @@ from precedent.records.findings import Anatomy, Norm
 from precedent.records.learned import Training
 from precedent.records.lumen import Lesion
 from precedent.records.pacs import Failure, Progress
-from precedent.store import cases, clinical, models, pacs, pictures, refusals, settings
-from precedent.store.catalog import Transaction
+from precedent.records.prediction import Prediction
+from precedent.store import cases, clinical, models, pacs, pictures, predictors, refusals, settings
+from precedent.store.catalog import Transaction, batches
+from precedent.store.predictors import Predictor
 from precedent.store.refusals import Refusal
 
 _REFUSALS_LISTED = 20
@@ -29,6 +33,9 @@ class Detail:
     lesions: Sequence[Lesion]
     same_patient: Sequence[Case]
     """The patient's other cases."""
+    predicted: Mapping[str, Prediction]
+    notes: Sequence[str]
+    has_volume: bool
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -37,6 +44,8 @@ class Detail:
             "lesions": [asdict(each) for each in self.lesions],
             "renderings": [str(file) for file in self.renderings.values()],
             "same_patient": [case.id for case in self.same_patient],
+            "predicted": {name: asdict(each) for name, each in self.predicted.items()},
+            "notes": self.notes,
         }
 
 
@@ -53,6 +62,7 @@ class KindStatus:
     training_due: str | None
     """Why, if it is."""
     calibrated_against: str | None
+    predictors: Sequence[Predictor]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,12 +117,11 @@ class Status:
 
 def after_surgery(tx: Transaction, these: Sequence[Case]) -> dict[str, list[Case]]:
     """For each case, its patient's other scans of that kind from after surgery."""
-    patients = Filter(PATIENT, "=", tuple(case.patient for case in these))
-    later = list(cases.matching(tx, [patients, Filter(STAGE, "=", ("after",))]))
-    return {
-        case.id: [each for each in later if (each.patient, each.kind) == (case.patient, case.kind) and each != case]
-        for case in these
-    }
+    later = defaultdict(list)
+    for patients in batches(list({case.patient for case in these})):
+        for each in cases.matching(tx, [Filter(PATIENT, "=", tuple(patients)), Filter(STAGE, "=", ("after",))]):
+            later[each.patient, each.kind].append(each)
+    return {case.id: [each for each in later[case.patient, case.kind] if each != case] for case in these}
 
 
 def exported(tx: Transaction, archive: Path | None, case: Case) -> dict[str, Path]:
@@ -122,12 +131,17 @@ def exported(tx: Transaction, archive: Path | None, case: Case) -> dict[str, Pat
 
 def detail(tx: Transaction, archive: Path | None, case: Case, anatomy: Anatomy | None = None) -> Detail:
     """A case that is not stored must come with its anatomy."""
-    kind = kind_named(case.kind)
+    kind, (predicted, notes) = kind_named(case.kind), predictions.predict(tx, case)
+    anatomy = anatomy or cases.anatomy(tx, case.id)
+    volume = volumes.exported(anatomy, archive / pictures.FOLDER / case.id) if archive else {}
     return Detail(
+        has_volume=volumes.has_volume(anatomy),
+        predicted=predicted,
+        notes=notes,
         case=case,
         norms=kind.norms(case.measurements, case.facts),
-        lesions=kind.tracer.lesions(anatomy or cases.anatomy(tx, case.id)) if kind.tracer else (),
-        renderings=exported(tx, archive, case),
+        lesions=kind.tracer.lesions(anatomy) if kind.tracer else (),
+        renderings=exported(tx, archive, case) | volume,
         same_patient=[
             other for other in cases.matching(tx, [Filter(PATIENT, "=", (case.patient,))]) if other.id != case.id
         ],
@@ -148,6 +162,7 @@ def status(tx: Transaction, archive: Path, catalog: str) -> Status:
             training=model.training,
             training_due=training_due(tx, model),
             calibrated_against=model.calibration.column if model.calibration else None,
+            predictors=predictors.of(tx, kind),
         )
     return Status(
         archive=archive,

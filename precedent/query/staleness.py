@@ -5,7 +5,7 @@ from precedent.query.labels import default_label
 from precedent.records.case import Column, word
 from precedent.records.filter import Field, matchable
 from precedent.records.model import Model
-from precedent.store import cases, clinical, vectors
+from precedent.store import cases, clinical, predictors, vectors
 from precedent.store.catalog import Transaction
 
 _WORTH_TRAINING = 20  # Cases.
@@ -25,6 +25,8 @@ def training_due(tx: Transaction, model: Model) -> str | None:
     """The reason, if it is."""
     column = default_label(model, clinical.columns(tx))
     total, counts = class_counts(tx, model.kind, column)
+    if waiting := [each.recipe.column for each in predictors.of(tx, model.kind) if each.day is None and total]:
+        return f"the inputs for predicting {waiting[0]} have changed"
     if model.training is None:
         return f"its {total:,} cases have not been learned from" if total >= _WORTH_TRAINING else None
     if total - model.training.cases >= max(_FEW, _GROWTH * model.training.cases):

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 
 from precedent.descriptors import kind_named
 from precedent.descriptors.kind import Measure
-from precedent.records.case import Case, word
+from precedent.records.case import Case, quantity, title_and_unit, word
 from precedent.records.findings import Norm
 from precedent.records.pacs import Failure, Progress
+from precedent.records.prediction import Prediction
 
 if TYPE_CHECKING:
     from precedent.query.answer import Answer
+    from precedent.store.predictors import Predictor
 
 GENERATED = "generated: labels and outcomes are invented"
 
@@ -57,6 +59,32 @@ def norm(found: Norm | None, measure: Measure) -> str:
     return f"normal for age: {measure.show(found.mean)}" + (f", SD {found.sd:g}" if found.sd else "")
 
 
+def estimate(name: str, found: Prediction) -> tuple[str, str, str]:
+    """What it is of, its value, and how sure it is."""
+    title, unit = title_and_unit(name)
+    lacking = f"; not knowing {', '.join(title_and_unit(each)[0] for each in found.missing)}" * bool(found.missing)
+    if found.low is not None and found.high is not None:
+        return title, quantity(found.value, unit), f"90% interval {word(found.low)} to {word(found.high)}{lacking}"
+    chance, classes = min(max(found.probability or 0, 0.01), 0.99), sorted(found.probabilities)
+    among = "" if classes == ["no", "yes"] else f" among {', '.join(classes)}"
+    rule = f"; {found.cutoff[0]} is called from {found.cutoff[1]:.0%}" if found.cutoff else ""
+    return title, word(found.value), f"with probability {chance:.0%}{among}{rule}{lacking}"
+
+
+def predictor(found: "Predictor") -> str:
+    if found.day is None:
+        return "not predicted until it is trained again"
+    if found.method is None:
+        return (
+            f"not predicted, as {'nothing beat guessing' if found.patients else 'too little was known'} on {found.day}"
+        )
+    invented = f" ({found.generated:,} generated)" * bool(found.generated)
+    return (
+        f"by {found.method}, from {found.patients:,} patients{invented} on {found.day}; "
+        f"it removes {found.skill:.0%} of the error of guessing"
+    )
+
+
 def moment(when: datetime | str) -> str:
     """In this machine's time zone."""
     return f"{(datetime.fromisoformat(when) if isinstance(when, str) else when).astimezone():%Y-%m-%d %H:%M %Z}"
@@ -66,7 +94,8 @@ def pulled(progress: Progress) -> str:
     if progress.last_pull is None:
         return "never pulled"
     through = f", complete through {progress.complete_through}" if progress.complete_through else ""
-    return f"last pulled {moment(progress.last_pull)}{through}"
+    owed = f", with the days from {progress.resume_from} still to do" if progress.resume_from else ""
+    return f"last pulled {moment(progress.last_pull)}{owed or through}"
 
 
 def failed(failure: Failure) -> str:

@@ -13,6 +13,10 @@ class RefusedError(PrecedentError):
     """An input that should give a result, but cannot be trusted to give the right one."""
 
 
+class MachineError(RefusedError):
+    """It may be this machine's fault and not the input's, as when a worker is killed, so it is worth another try."""
+
+
 class SkippedError(PrecedentError):
     """An input that is sound but none of our business, such as a localizer or an MR series."""
 

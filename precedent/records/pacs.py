@@ -124,8 +124,8 @@ class Progress:
 
     complete_through: str | None = None
     """The last day of which every study has been looked at under the PACS's own rule."""
-    largest_answer: int = 0
-    """No cap on its answers is below this."""
+    resume_from: str | None = None
+    """The first day that an unfinished pull has still to do."""
     last_pull: str | None = None
     problem: str | None = None
     """What ended the last pull early."""

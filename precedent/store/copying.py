@@ -13,14 +13,12 @@ _ROWS_AT_ONCE = 200  # Some hold a picture each.
 
 
 def replace(source: Transaction, target: Transaction, *, keep: Collection[str] = ()) -> None:
-    """All the target's tables but those to `keep`. Sessions and one-time links are not copied."""
+    """All the target's tables but those to `keep`. No session, token or link is copied, lest one come back to life."""
     tables = [each for each in schema.metadata.sorted_tables if each.name not in keep]
     for table in reversed(tables):
         target.execute(table.delete())
-    for table in tables:
+    for table in (each for each in tables if each is not schema.passes):
         query = table.select().execution_options(yield_per=_ROWS_AT_ONCE)
-        if table is schema.passes:
-            query = query.where(table.c.purpose == "token")
         if table is schema.shortlists:
             query = query.where(table.c.user_name.in_(target.scalars(sa.select(schema.users.c.name)).all()))
         for rows in source.execute(query).mappings().partitions():

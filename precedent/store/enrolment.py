@@ -138,7 +138,7 @@ def check_one_patient_per_study(tx: Transaction, entry: Entry) -> None:
     if rival := tx.scalar(other.limit(1)):
         raise RefusedError(
             f"held for review: its study is stored under another patient (case {rival}); "
-            "if this copy's PatientID is the right one, ingest its study with --replace"
+            "if this copy's PatientID is the right one, ingest its study with --replace, or pull with --again --replace"
         )
 
 

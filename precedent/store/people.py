@@ -24,6 +24,10 @@ def aliases_of(tx: Transaction, patient: str) -> list[str]:
     return list(tx.scalars(sa.select(aliases.c.patient).where(aliases.c.becomes == patient)))
 
 
+def merges(tx: Transaction) -> dict[str, str]:
+    return dict(tx.execute(sa.select(aliases.c.patient, aliases.c.becomes)).all())
+
+
 def merge(tx: Transaction, kept: str, other: str, numbers: Iterable[Handle] = ()) -> int:
     """Each of their cases then answers to the record numbers of both. Returns how many were moved."""
     tx.execute(aliases.update().where(aliases.c.becomes == other).values(becomes=kept))
@@ -43,7 +47,14 @@ def barred(tx: Transaction) -> set[Handle]:
 
 
 def is_barred(tx: Transaction, asked: Iterable[Handle]) -> bool:
-    matches = [(bars.c.scheme == each.scheme) & (bars.c.value == each.value) for each in asked]
+    """A patient has also opted out if any of their other record numbers has."""
+    matches = []
+    for each in asked:
+        matches.append((bars.c.scheme == each.scheme) & (bars.c.value == each.value))
+        if each.scheme == PATIENT:
+            theirs = (cases.c.patient == merged_into(tx, each.value)) & (handles.c.scheme == "mrn_bare")
+            numbers = tx.scalars(sa.select(handles.c.value).join(cases).where(theirs)).all()
+            matches.append((bars.c.scheme == OPTED_OUT) & bars.c.value.in_(numbers))
     return tx.scalar(sa.select(bars.c.scheme).where(sa.or_(sa.false(), *matches)).limit(1)) is not None
 
 

@@ -56,6 +56,10 @@ class Pseudonyms:
     def study(self, uid: str) -> str:
         return self.digest("study", uid)
 
+    def series(self, uid: str, identity: Identity) -> str:
+        """It changes if the series is moved to another patient."""
+        return self.digest("series", uid, self.mrn(identity) or "")
+
     def fits(self, check: str | None) -> bool:
         return check in (None, self.digest("key check"))
 

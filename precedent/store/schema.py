@@ -143,6 +143,16 @@ vectors = sa.Table(
     sqlite_autoincrement=True,
 )
 
+predictors = sa.Table(
+    "predictors",
+    metadata,
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("target", sa.Text, primary_key=True),
+    sa.Column("description", Json, nullable=False),
+    sa.Column("doubt", Json, nullable=False),
+    sa.Column("npz", sa.LargeBinary, nullable=False),
+)
+
 refusals = sa.Table(
     "refusals",
     metadata,

@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from precedent.descriptors import kind_named
 from precedent.descriptors.kind import of_the_whole
 from precedent.indexer import edits, embedding, examples, tracing
 from precedent.indexer.readers import Rejected
-from precedent.query import atlas, gallery, lookup, overview
+from precedent.query import atlas, gallery, lookup, overview, predictions, volumes
 from precedent.query.answer import Answer, Example, Question
 from precedent.query.cohort import Cohort
 from precedent.records.case import Case, Column
@@ -17,10 +18,14 @@ from precedent.records.errors import NotFoundError, UsageError
 from precedent.records.findings import Anatomy
 from precedent.records.lumen import Pixel, Trace
 from precedent.records.model import Model
+from precedent.records.prediction import Input
 from precedent.records.user import User
-from precedent.store import cases, clinical, history, models
+from precedent.store import cases, clinical, history, models, predictors
 from precedent.store.catalog import Catalog
 from precedent.team.office import Office
+
+if TYPE_CHECKING:
+    from precedent.descriptors.volume.scene import Scene
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +68,10 @@ class Desk:
     def columns(self) -> list[Column]:
         with self.catalog.reading() as tx:
             return clinical.columns(tx)
+
+    def inputs(self, kind: str) -> list[Input]:
+        with self.catalog.reading() as tx:
+            return list(predictions.clinical_inputs(predictors.of(tx, kind)).values())
 
     def model(self, kind: str) -> Model:
         embedding.ensure_model(self.catalog, kind_named(kind))
@@ -151,7 +160,14 @@ class Desk:
     def trace(self, key: str, start: Pixel, end: Pixel) -> Trace:
         example, anatomy = self._with_anatomy(key)
         self.record("trace", _spoken(key), [example.case])
-        return tracing.of_anatomy(example.case.kind, anatomy, start, end, None)
+        return tracing.trace(example.case.kind, anatomy, start, end, None)
+
+    def scene(self, key: str) -> "Scene":
+        """Turning it is one look, not many."""
+        example, anatomy = self._with_anatomy(key)
+        if not (is_upload(key) or self.office.audit.has_just_shown(self.user.name, key)):
+            self.record("view picture", key, [example.case])
+        return volumes.scene(anatomy)
 
     def status(self) -> overview.Status:
         """A refused file's name may be a patient's, so it is for those who can act on it."""

@@ -16,7 +16,7 @@ from precedent.web import guard, templating
 from precedent.web.context import wants_json
 from precedent.web.settings import Settings
 
-_VIEWS = ("door", "browse", "search", "case", "compare", "shortlist", "sheets", "account", "admin", "api")
+_VIEWS = ("door", "browse", "search", "case", "compare", "shortlist", "volume", "sheets", "account", "admin", "api")
 _STATIC = Path(__file__).parent / "static"
 _STATUSES = {
     errors.NotFoundError: 404,

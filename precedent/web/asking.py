@@ -35,11 +35,17 @@ def where() -> list[str]:
     return found
 
 
+def given() -> list[str]:
+    pairs = ((key.partition("."), typed) for key, typed in request.args.items())
+    return [f"{name}={typed}" for (sort, _, name), typed in pairs if sort == "given" and typed.strip()]
+
+
 def question(model: Model) -> Question:
     steps = {each: min(number(f"w.{each.name}", 0), SLIDER_STEPS) for each in model.facets}
     return Question(
         k=int(min(number("k", 12), MOST_RESULTS)),
         where=where(),
+        given=given(),
         weights={each.name: each.weight * 2**step * (step > -SLIDER_STEPS) for each, step in steps.items()},
         like=request.args.getlist("like")[:MOST_RESULTS],
         unlike=request.args.getlist("unlike")[:MOST_RESULTS],

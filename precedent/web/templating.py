@@ -28,6 +28,8 @@ def install(app: Flask, **constants: object) -> None:
         "except": lambda mapping, name: {key: value for key, value in mapping.items() if key != name},
         "figures": _figures,
         "heading": _heading,
+        "estimate": lambda found, name: wording.estimate(name, found),
+        "predictor": wording.predictor,
         "failed": wording.failed,
         "moment": wording.moment,
         "pulled": wording.pulled,

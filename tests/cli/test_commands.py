@@ -132,3 +132,14 @@ def test_training_and_evaluation_read_well(folder, tmp_path, monkeypatch):
     assert Image.open(tmp_path / "plot.png").width > 1000
     assert "from 15 cases" in run("drop-column", "diagnosis", "--yes").stdout
     assert records("query", "metopic-0")[0]["predicted"] == {}
+
+
+def test_a_ct_is_rendered_from_its_case_as_from_its_files(tmp_path):
+    folder = heads.save_series(heads.ct("sagittal", 1).volume, tmp_path / "ct")
+    assert records("render", folder, tmp_path / "files.png")[0]["name"].startswith("bone")
+    (added,) = records("ingest", folder)
+    run("render", added["case"], tmp_path / "case.png")
+    assert (tmp_path / "case.png").read_bytes() == (tmp_path / "files.png").read_bytes()
+    assert "volume" in records("show", added["case"])[0]["renderings"][-1]
+    mesh = heads.save_mesh(heads.vault_mesh(heads.head("sagittal").scalp), tmp_path / "photograph.ply")
+    assert "only a head or spine CT" in run("render", mesh, tmp_path / "none.png", status=2).output

@@ -8,7 +8,8 @@ import pytest
 import trustme
 
 from precedent.indexer.pacs.pull import Pulled
-from precedent.records.errors import BusyError, PacsError, UsageError
+from precedent.indexer.workers import Workers
+from precedent.records.errors import BusyError, MachineError, PacsError, UsageError
 from precedent.records.pacs import MOST_NIGHTS, Peer, Rule, Tls
 from precedent.store import scratch
 from tests.support import hospital
@@ -52,11 +53,12 @@ def test_answers_that_are_silently_capped_are_got_whole(operator, pacs, stub, ro
 
 
 def test_a_cap_that_cannot_be_got_round_is_an_error(operator, pacs, stub):
-    pacs.hold(*(stub(number, 0, "000000") for number in range(30)))
+    pacs.hold(*(stub(number, 3, "000000") for number in range(30)))
+    pacs.hold(stub(40))
     pacs.cap = 25
     add(operator, pacs.dimse())
-    done = pull(operator)
-    assert ("cut its answers short" in done.problem, done.complete_through) == (True, None)
+    done = pull(operator, dry_run=True)
+    assert ("cut its answers short" in done.problem, done.counts) == (True, {"would fetch": 26})
 
 
 def test_a_server_that_ignores_offset_is_an_error(operator, pacs, stub):
@@ -226,3 +228,64 @@ def test_a_token_is_read_at_each_use_and_never_stored(operator, pacs, tmp_path):
     assert b"s3cret" not in hospital.every_byte(operator.archive.path)
     with pytest.raises(UsageError, match="unencrypted"):
         Peer(name="far", address="http://pacs.invalid/dicom-web", token_file=str(file))
+
+
+def test_a_cap_that_is_lowered_is_noticed(operator, pacs, stub):
+    pacs.hold(*(stub(number, number, StudyDescription="Other") for number in range(6)))
+    add(operator, pacs.dimse(), Rule(descriptions=("wanted",)))
+    pull(operator)
+    pacs.hold(wanted := stub(7, 1, "100000", StudyDescription="Wanted"))
+    pacs.cap = 4
+    assert listed(operator) == series_of(wanted)
+
+
+def test_a_lost_worker_or_a_listing_that_lapses_loses_no_study(operator, pacs, study, monkeypatch):
+    def killed(*_):
+        raise MachineError("it crashed its worker")
+
+    pacs.hold(held := study(1, 5))
+    add(operator, pacs.dimse(), look_back_days=0)
+    with monkeypatch.context() as short_of_memory:
+        short_of_memory.setattr(Workers, "result", killed)
+        assert pull(operator, since=TODAY - timedelta(9)).counts == {"refused": 2, "failed": 1}
+    pacs.images.clear()
+    assert pull(operator).counts == {"failed": 1}
+    pacs.hold(held)
+    assert pull(operator).counts == {"added": 2}
+
+
+def test_a_rule_that_the_pacs_cannot_answer_is_a_failure(operator, pacs, stub):
+    pacs.hold(stub(1, BodyPartExamined=""))
+    add(operator, pacs.dimse(), Rule(body_parts=("HEART",)))
+    done = pull(operator)
+    assert ("lists no body part" in done.problem, done.complete_through) == (True, None)
+
+
+def test_one_pacs_that_is_badly_set_up_stops_no_other(operator, pacs, tmp_path):
+    operator.add_pacs(Peer(name="for-lists", address=pacs.dimse()))
+    operator.add_pacs(Peer(name="lapsed", address=pacs.web(), rule=XA, token_file=str(tmp_path / "gone")))
+    add(operator, pacs.dimse())
+    assert [(each.pacs, each.needs_attention) for each in operator.pull()] == [("lapsed", True), ("main", False)]
+
+
+def test_an_interrupted_back_fill_is_carried_on(operator, pacs, stub):
+    add(operator, pacs.dimse())
+    pull(operator)
+    pacs.hold(old := stub(1, 100))
+    assert pull(operator, since=TODAY - timedelta(120), stop_at=datetime.now()).stopped
+    assert "still to do" in run("status").stdout
+    assert listed(operator) == series_of(old)
+    pacs.images.clear()
+    pull(operator)
+    assert operator.peers()[0][1].resume_from is None
+
+
+def test_a_study_that_moves_to_another_patient_is_held_for_review(operator, pacs, study):
+    pacs.hold(held := study(1))
+    add(operator, pacs.dimse())
+    pull(operator)
+    for image in held:
+        image.PatientID = "4711"
+    assert pull(operator).counts == {"refused": 2}
+    assert pull(operator, again=True, replace=True).counts == {"updated": 2}
+    assert len(operator.cases_of("4711")) == 2

@@ -79,16 +79,18 @@ def test_a_copy_under_another_name_is_pointed_out(archive):
 
 def test_matching_uses_scans_from_before_surgery_and_links_those_after(archive):
     clinic.fill(archive, normal=2)
-    clinic.enrol(archive, "before", "sagittal", 1, patient="p", study_date=date(2020, 1, 10))
+    clinic.enrol(archive, "before", "sagittal", 1, patient="p-1", study_date=date(2020, 1, 10))
     clinic.label(archive, surgery_date={"before": "2020-02-01"}, site={"before": "North"})
-    clinic.enrol(archive, "after", "normal", 99, patient="p", study_date=date(2021, 2, 1))  # No sheet has mentioned it.
+    clinic.enrol(
+        archive, "after", "normal", 99, patient="p-1", study_date=date(2021, 2, 1)
+    )  # No sheet has mentioned it.
 
     answer = archive.query("normal-0")
     assert names(answer) == ["normal-1", "before"]
     assert [[case.name for case in each.after_surgery] for each in answer.results] == [[], ["after"]]
     assert names(archive.query("normal-0", where="stage=after")) == ["after"]
     assert names(archive.query("normal-0", where="site=north")) == ["before"]
-    assert {case.name: case.stage for case in archive.cases("patient=p")} == {"before": "before", "after": "after"}
+    assert {case.name: case.stage for case in archive.cases("patient=p-1")} == {"before": "before", "after": "after"}
 
 
 def test_outcomes_are_summarised_by_procedure_and_missing_is_not_no(archive):

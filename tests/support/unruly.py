@@ -109,7 +109,11 @@ class Unruly(ExitStack):
         self.asked.append(keys)
         found = {}
         for image in self.images:
-            if all(_fits(name, str(image.get(name, "")), wanted) for name, wanted in keys.items() if wanted):
+            if all(
+                _fits(name, str(image.get(name.replace("ModalitiesInStudy", "Modality"), "")), wanted)
+                for name, wanted in keys.items()
+                if wanted
+            ):
                 found[image.get(_UIDS[level])] = match = Dataset()
                 match.update({name: image[name].value for name in keys if name in image})
         return list(found.values())

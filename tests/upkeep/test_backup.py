@@ -63,7 +63,7 @@ def test_restoring_over_an_archive_erases_again_and_keeps_its_staff(filled, save
     Operations(filled).erase(case.id)
     department.hire(filled, "viewer")
     assert "--replace" in run("restore", saved, status=2).output
-    assert records("restore", saved, "--replace") == [{"cases": 2, "erased_again": 1}]
+    assert records("restore", saved, "--replace") == [{"cases": 2, "erased_again": 1, "accounts": []}]
     assert case.facts.study_uid.encode() not in stored()
     assert [each.name for each in Accounts(filled.catalog).everyone()] == ["viewer"]
 
@@ -88,7 +88,7 @@ def test_a_ruined_catalog_is_restored_without_those_erased(saved, from_folder):
     with Path(os.environ["PRECEDENT_ARCHIVE"], "catalog.sqlite").open("r+b") as catalog:
         catalog.write(bytes(5000))
     assert "restore a backup" in run("check", status=1).output
-    assert records("restore", saved, "--replace") == [{"cases": 2, "erased_again": 1}]
+    assert records("restore", saved, "--replace") == [{"cases": 2, "erased_again": 1, "accounts": []}]
 
 
 def test_an_archive_from_a_newer_version_is_refused_untouched(filled, saved):
@@ -116,3 +116,37 @@ def test_a_lost_key_is_named_and_nothing_is_enrolled_without_it(filled, studies)
     assert "pseudonym.key" in records("check", status=1)[0]["problem"]
     with Archive() as again, pytest.raises(ArchiveError, match="original"):
         again.ingest(studies)
+
+
+def test_another_archives_backup_never_costs_a_damaged_one_its_key(saved, from_folder):
+    with Archive() as own:
+        key = own.pseudonyms.key
+    (own.path / "catalog.sqlite").write_bytes(bytes(5000))
+    with pytest.raises(RefusedError, match="not the one that was backed up"):
+        Operations.restore(saved, key=from_folder.path / "pseudonym.key", replace=True)
+    assert (own.path / "pseudonym.key").read_bytes().strip() == key
+
+
+def test_a_move_to_postgresql_leaves_no_catalog_to_use_or_to_keep_the_erased(saved, from_folder, cluster, monkeypatch):
+    Operations.restore(saved, key=from_folder.path / "pseudonym.key")
+    with monkeypatch.context() as moved:
+        moved.setenv("PRECEDENT_DATABASE_URL", cluster.new_database())
+        assert "former-catalog.sqlite" in run("restore", saved).stderr
+        (case,) = records("cases", "--where", "kind=spine")
+        run("erase", case["case"], "--yes")
+    assert case["study_uid"].encode() not in hospital.every_byte(Path(os.environ["PRECEDENT_ARCHIVE"]))
+    assert "set PRECEDENT_DATABASE_URL" in run("cases", status=1).output
+
+
+def test_a_restore_keeps_later_merges(filled, saved):
+    Operations(filled).merge("778899000", "778899001")
+    run("restore", saved, "--replace")
+    assert len({each.patient for each in filled.cases()}) == 2
+
+
+def test_check_writes_a_broken_ledger_again(filled, saved):
+    Operations(filled).erase("778899000")
+    whole = (ledger := filled.path / "barred.json").read_bytes()
+    ledger.write_bytes(whole[:20])
+    assert "barred.json cannot be read" in run("restore", saved, "--replace", status=1).output
+    assert ([each["status"] for each in records("check")], ledger.read_bytes()) == (["repaired"], whole)

@@ -72,3 +72,12 @@ def test_merged_patients_are_one_now_and_later(filled, studies, tmp_path):
         operator.merge(HEAD, "00778899002")
     assert len(operator.erase("00778899002").cases) == 3
     assert [each.status for each in filled.ingest(studies, workers=1)].count("skipped") == 2
+
+
+def test_an_opt_out_holds_for_all_a_merged_patients_numbers(filled, studies, tmp_path):
+    Operations(filled).merge(HEAD, "00778899002")
+    (sheet := tmp_path / "list.csv").write_text(f"mrn\n{HEAD}")
+    Operations(filled).opt_out(sheet)
+    for image in hospital.another(hospital.images(next(studies.glob("X*"))), 2, hospital.TODAY):
+        image.save_as(tmp_path / "later.dcm")
+    assert [each.status for each in filled.ingest(tmp_path / "later.dcm")] == ["skipped"]

@@ -234,3 +234,27 @@ def test_no_page_is_wider_than_the_screen_or_has_a_nameless_control(page, ids, s
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], address
         nameless = "all => all.filter(each => !each.labels.length && !each.ariaLabel).map(each => each.outerHTML)"
         assert page.locator("input:visible, select:visible, textarea:visible").evaluate_all(nameless) == [], address
+
+
+def test_a_volume_is_turned_and_its_tissues_changed(page, ids):
+    page.visit(f"/cases/{ids['L0001A']}")
+    image, seen = page.locator("#volume img"), set()
+
+    def assert_redrawn():
+        page.wait_for_function("image => image.complete && image.naturalWidth === 560", arg=image.element_handle())
+        picture = page.request.get(image.evaluate("image => image.src")).body()
+        assert picture not in seen
+        seen.add(picture)
+
+    first = page.locator("#volume li").first
+    expect(first).to_contain_text("Bone")
+    assert_redrawn()
+    image.drag_to(image, source_position={"x": 100, "y": 100}, target_position={"x": 200, "y": 120})
+    assert_redrawn()
+    first.locator("[name=colour]").fill("#3366ff")
+    assert_redrawn()
+    page.locator("#volume [name=shown]:not(:checked)").first.click()
+    assert_redrawn()
+    first.get_by_role("button", name="Reshape").click()
+    page.get_by_label("The whole outline").press("ArrowUp")
+    assert_redrawn()

@@ -53,6 +53,7 @@ def add(is_tls: bool, **options: Any) -> None:
     peer = Peer(rule=rule, tls=tls, **options)
     operations(create=True).add_pacs(peer)
     say(f"Added {peer.name}, by {peer.protocol}. Its rule: {peer.rule}.")
+    say(f"Studies from over {peer.look_back_days} days ago come under this rule only in a pull with --since.", err=True)
     say(f"Next: `precedent pacs echo {peer.name}`, then `precedent pacs pull {peer.name} --dry-run`.", err=True)
 
 

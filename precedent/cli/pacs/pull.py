@@ -41,6 +41,9 @@ def _next(_: click.Context, __: click.Parameter, typed: datetime | None) -> date
 @click.option("--dry-run", is_flag=True, help="List what would be fetched, and move no image.")
 @click.option("--again", is_flag=True, help="Also fetch what was refused or skipped, and retry what was given up.")
 @click.option(
+    "--replace", is_flag=True, help="Let a case follow its study, if the PACS has given that another patient."
+)
+@click.option(
     "--throttle",
     "throttle_mb_s",
     type=click.FloatRange(0.01),

@@ -14,6 +14,7 @@ from precedent.descriptors.spine.body import Body
 from precedent.descriptors.spine.column import Column
 from precedent.descriptors.spine.faults import HEIGHTS
 from precedent.descriptors.spine.names import L1, L3, L5, REPORTED
+from precedent.descriptors.spine.protocol import Protocol
 from precedent.descriptors.spine.reading import CORRECTIONS
 from precedent.records.arrays import unit
 from precedent.records.findings import Findings, Segmentation
@@ -63,6 +64,7 @@ def analyse(scan: Volume, kind: str) -> Findings:
     bodies, shown = [each.body for each in found], [each for each in found if each.number in REPORTED]
     above_iliacs = [each.body for each in shown if each.number <= L3]
     aorta, muscle = tissues.aorta_hu(quiet, above_iliacs), tissues.muscle_hu(sampler, [each.body for each in shown])
+    protocol = Protocol(kvp=scan.kvp or np.nan, contrast_named=scan.contrast_named, aorta_hu=aorta, muscle_hu=muscle)
     anatomy = {
         "features": np.array(list(found[0].values)),
         "bodies": np.array([list(each.values.values()) for each in found], float),
@@ -73,7 +75,9 @@ def analyse(scan: Volume, kind: str) -> Findings:
         "slice_step_mm": np.array(scan.slice_step_mm),
         "scan_flags": np.array(scan.flags, str),
         **dict.fromkeys(CORRECTIONS, np.empty((0, 4))),
-        **views.keep(sampler, column, bodies),
+        **views.keep(
+            sampler, column, bodies, aorta if protocol.contrast in ("arterial", "portal") and aorta > 0 else None
+        ),
     }
     labels = partial(
         views.labels, [each.body for each in shown], [each.number for each in shown], scan.hu.shape, scan.affine

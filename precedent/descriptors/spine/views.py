@@ -10,16 +10,17 @@ from precedent.descriptors.sampling import AIR_HU, Sampler, bounds
 from precedent.descriptors.spine.body import FORWARD, LEFT, UP, Body
 from precedent.descriptors.spine.column import Column
 from precedent.descriptors.spine.vertebra import TRABECULAR_MM
-from precedent.records.arrays import Floats
+from precedent.descriptors.volume import voxels
+from precedent.records.arrays import Floats, Mask
 from precedent.records.findings import Anatomy
 
-CROP_MM = 2.5
 CORTEX, MARROW = 1, 2
 _CORNER = np.array([UP[0], FORWARD[0], LEFT[0]])
 _AROUND_MM = 50
+_BEFORE_MM, _BEHIND_MM = np.array([0, 5, -20]), np.array([0, 25, -25])  # More for the aorta and the spinous processes.
 
 
-def keep(sampler: Sampler, column: Column, bodies: Sequence[Body]) -> Anatomy:
+def keep(sampler: Sampler, column: Column, bodies: Sequence[Body], contrast_hu: float | None) -> Anatomy:
     """Slices at a pixel to the millimetre, with their zones; and the spine's surroundings in coarse voxels."""
     centres = np.array([body.origin for body in bodies])
     low, high = centres.min(axis=0) - _AROUND_MM, centres.max(axis=0) + _AROUND_MM
@@ -34,20 +35,30 @@ def keep(sampler: Sampler, column: Column, bodies: Sequence[Body]) -> Anatomy:
         [body.origin + forward[..., None] * body.axes[1] + left[..., None] * body.axes[2] for body in bodies]
     )
 
-    affine = np.diag([CROP_MM] * 3 + [1])
-    affine[:3, 3] = low
-    ticks = [np.arange(start, stop, CROP_MM) for start, stop in zip(low, high, strict=True)]
-    crop = sampler.on_grid(np.zeros(3), np.eye(3), *ticks)
+    ticks = voxels.ticks(sampler, low - _BEFORE_MM, high + _BEHIND_MM)
     return {
         "sagittal": _whole(sum(sampler.at(sheet + np.array([aside, 0, 0])) for aside in (-1.5, 0, 1.5)) / 3),
         "sagittal_zones": np.max([_zones(body, sheet) for body in bodies], axis=0),
         "sagittal_places": np.column_stack([z[0] - centres[:, 2], centres[:, 1] - y[0]]),
         "axial": _whole(sampler.at(axials)),
         "axial_zones": np.array([_zones(body, points) for body, points in zip(bodies, axials, strict=True)]),
-        "voxels": _whole(crop),
-        "voxel_rows": labels(bodies, range(1, len(bodies) + 1), crop.shape, affine),
-        "voxel_origin_mm": low,
+        **voxels.keep(sampler, np.zeros(3), np.eye(3), ticks),
+        **(voxels.keep_enhancement(_in_front(column, bodies, ticks), contrast_hu) if contrast_hu else {}),
     }
+
+
+def _in_front(column: Column, bodies: Sequence[Body], ticks: Sequence[Floats]) -> Mask:
+    """Outside a tube that holds the bodies, measured or not, and of the processes and ribs, which slope back."""
+    x, y, z = np.meshgrid(*ticks, indexing="ij", sparse=True)
+    heights = [body.origin[2] for body in bodies]
+    deep, wide = (
+        np.interp(z, heights, [body.mask.any(axis=across).sum() / 2 for body in bodies]) for across in ((0, 2), (0, 1))
+    )
+    wall_x, wall_y = (np.interp(z, np.maximum.accumulate(column.centres[:, 2]), each) for each in column.centres.T[:2])
+    forward = wall_y - deep - y
+    aside = np.abs(x - wall_x)
+    is_apart = (aside / (wide + 7)) ** 2 + (forward.clip(0) / (deep + 5)) ** 2 > 1
+    return np.asarray(is_apart & (forward > -deep / 2 - 0.9 * (aside - wide).clip(0)))
 
 
 def labels(bodies: Sequence[Body], numbers: Sequence[int], shape: tuple[int, ...], affine: Floats) -> NDArray[np.uint8]:

@@ -3,6 +3,7 @@
 import shutil
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -15,7 +16,7 @@ from precedent.indexer.pacs.order import Order
 from precedent.indexer.pacs.survey import Series, Study, Survey
 from precedent.indexer.sheets.numbers import Listed
 from precedent.records.errors import ArchiveError, PacsError, RefusedError
-from precedent.records.pacs import MODALITIES, Peer, Progress, Rule
+from precedent.records.pacs import MODALITIES, Peer, Rule
 from precedent.store import pacs
 from precedent.store.catalog import Catalog
 from precedent.store.pseudonyms import Pseudonyms
@@ -75,44 +76,61 @@ class Fetching:
         catalog: Catalog,
         pseudonyms: Pseudonyms,
         peer: Peer,
-        progress: Progress,
         client: Client,
         order: Order,
         folder: Path,
     ) -> None:
         self._catalog, self._pseudonyms, self._peer, self._client = catalog, pseudonyms, peer, client
         self._order, self._folder, self.stop = order, folder, threading.Event()
-        self.survey = Survey(self._find, progress.largest_answer)
+        self._survey = Survey(self._find)
         self._met: set[str] = set()
+        self._told: dict[str, bool] = defaultdict(bool)
         self._failures_in_a_row, self._due = 0, time.monotonic()
 
     def news(self, days: tuple[date, date], listed: Sequence[Listed] | None) -> Iterator[News]:
         with self._catalog.reading() as tx:
             failed = pacs.failed(tx, self._peer.name)
             rules = {each.study_uid: pacs.failed_under(tx, self._peer.name, each.study_uid) for each in failed}
+        if listed is not None:
+            yield from self._of_list(listed, *days)
+            return
         # Those that failed before come last, where they hold nothing up and do not look like a PACS that is down.
         self._met |= rules.keys()
-        yield from self._of_days(*days) if listed is None else self._of_list(listed, *days)
-        for each in failed if listed is None or self._order.again else ():
+        yield from self._of_days(*days)
+        for each in failed:
             if self._order.again or not each.is_given_up:
                 self._failures_in_a_row = 0
                 self._met.remove(each.study_uid)
-                study = self.survey.study(each.study_uid)
-                rule = rules[each.study_uid]
-                yield from self._of_study(study, rule) if study else [StudyDone(each.study_uid, None, rule)]
+                study, rule = self._survey.study(each.study_uid), rules[each.study_uid]
+                gone = StudyDone(each.study_uid, None, rule, "the PACS no longer lists it")
+                yield from self._of_study(study, rule) if study else [gone]
+        if doubt := self._doubt():
+            raise PacsError(doubt)
 
     def _of_days(self, first: date, last: date) -> Iterator[News]:
+        rule = self._order.rule or self._peer.rule
         while first <= last:
             end = min(first + timedelta(_DAYS_AT_ONCE - 1), last)
-            for study in sorted(self.survey.studies(first, end), key=lambda each: each.facts.study_date or first):
-                yield from self._of_study(study, self._order.rule or self._peer.rule)
-            yield Through(end)
+            studies = self._survey.studies(first, end, rule.modalities or MODALITIES)
+            for study in sorted(studies, key=lambda each: each.facts.study_date or first):
+                yield from self._of_study(study, rule)
+            if not self._doubt():
+                yield Through(end)
             first = end + timedelta(1)
+
+    def _doubt(self) -> str | None:
+        """Why the days so far cannot be called complete."""
+        if cut := self._survey.cut_days:
+            return f"it seems to cut its answers short however {cut[0]} is divided; have its limit raised"
+        untold = [name for name, is_told in self._told.items() if not is_told]
+        return (
+            f"it lists no {untold[0]} at all, which the rule needs; choose by --description instead" if untold else None
+        )
 
     def _of_list(self, listed: Sequence[Listed], first: date, last: date) -> Iterator[News]:
         for each in listed:
             try:
-                studies = self.survey.listed(each)
+                studies = self._survey.listed(each)
             except RefusedError as error:
                 yield Unlisted(each.row, str(error))
                 continue
@@ -145,23 +163,28 @@ class Fetching:
                 return [PassedOver("studies of patients who were erased or opted out")]
         if study.modalities and not any(each in study.modalities for each in rule.modalities or MODALITIES):
             return []
+        if not rule.takes_age(None):
+            self._told["age"] |= study.facts.age_months is not None
         if not rule.takes_age(study.facts.age_months):
             return [PassedOver("studies with no age, which the rule needs")] * (study.facts.age_months is None)
         wanted: list[Series | PassedOver] = []
-        for each in self.survey.series(study.uid):
+        for each in self._survey.series(study.uid):
+            needs_part = bool(rule.body_parts) and each.modality in (rule.modalities or MODALITIES)
+            if needs_part:
+                self._told["body part"] |= bool(each.body_part)
             if rule.takes_series(each.modality, each.body_part, (study.description, each.description)):
                 wanted.append(each)
-            elif rule.body_parts and not each.body_part and each.modality in (rule.modalities or MODALITIES):
+            elif needs_part and not each.body_part:
                 wanted.append(PassedOver("series with no body part, which the rule needs"))
         return wanted
 
     def _of_series(self, study: Study, series: Series) -> Fetched | PassedOver:
         with self._catalog.reading() as tx:
             held = pacs.held(tx, self._pseudonyms.study(study.uid), cases_only=self._order.again)
-        had = held.get(self._pseudonyms.study(series.uid))
+        had = held.get(self._pseudonyms.series(series.uid, study.identity))
         if had is not None and series.images is not None and series.images <= had:
             return PassedOver("series already fetched")
-        listed, others = self.survey.images(study.uid, series.uid)
+        listed, others = self._survey.images(study.uid, series.uid)
         images = max(series.images or 0, len(listed) + others)
         if had is not None and images <= had:
             return PassedOver("series already fetched")

@@ -1,71 +1,21 @@
 """Taking the studies that are pushed to us. An image is acknowledged once it would survive a power cut."""
 
-import shutil
 import socket
-import threading
-import time
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
 
+from pydicom import uid
 from pynetdicom import AllStoragePresentationContexts, evt, sop_class
 
-from precedent.indexer.ingest import Ingest, Ingested
 from precedent.indexer.pacs import network
 from precedent.indexer.pacs.client import STORAGE_CLASSES, file_name
-from precedent.indexer.readers import find
-from precedent.indexer.workers import Workers
+from precedent.indexer.pacs.inbox import Inbox
 from precedent.records.errors import UsageError
 from precedent.records.pacs import Tls, check_title, sender
-from precedent.store import durable
 
-FOLDER = "inbox"
 _TIMEOUT_S = 300
+_SLICES = (uid.CTImageStorage, uid.EnhancedCTImageStorage, uid.LegacyConvertedEnhancedCTImageStorage)
 _REJECTED = (0x01, 0x01, 0x03)  # For good, by the service user, as the caller is not recognised.
-
-
-class Inbox:
-    """A folder for each series. It is ingested after a quiet while, as DICOM never says that it is whole."""
-
-    def __init__(self, archive: Path, quiet_s: float) -> None:
-        self._folder, self._quiet_s, self._lock = archive / FOLDER, quiet_s, threading.Lock()
-        self._folder.mkdir(mode=0o700, exist_ok=True)
-        # What was left from before may still be on its way, from a sender that is trying again.
-        self._arrived = dict.fromkeys(self._folder.iterdir(), time.monotonic())
-
-    def put(self, study_uid: str, series_uid: str, image_uid: str, content: bytes) -> None:
-        folder = self._folder / file_name(study_uid, series_uid)
-        with self._lock:
-            self._arrived[folder] = time.monotonic()
-            if not folder.exists():
-                folder.mkdir()
-                durable.settle(self._folder)
-        durable.write(folder / file_name(image_uid), content)
-
-    def ingest(self, ingest: Ingest, workers: Workers) -> Iterator[Ingested]:
-        """Those that are due. One that has grown meanwhile is kept, to be ingested again whole."""
-        with self._lock:
-            due = {folder: at for folder, at in self._arrived.items() if time.monotonic() - at >= self._quiet_s}
-        found = (each for folder in due for each in (*find([folder]), folder))
-        named = (
-            each if isinstance(each, Path) else replace(each, source=f"series {each.series_uid}") for each in found
-        )
-        tally, done = Counter[str](), []
-        for each in ingest.take(named, workers):
-            if isinstance(each, Ingested):
-                tally[each.status] += 1
-                done.append(each)
-                continue
-            with self._lock:
-                if self._arrived[each] == due[each]:
-                    del self._arrived[each]
-                    shutil.rmtree(each)
-            yield from done
-            done.clear()
-        if tally:
-            ingest.note(tally)
 
 
 @contextmanager
@@ -90,7 +40,9 @@ def receiving(
         if not all(uids):
             return network.NOT_UNDERSTOOD
         try:
-            inbox.put(uids[0], uids[1], uids[2], event.encoded_dataset())
+            # An angiogram is a case by itself, where a CT's slices make one together.
+            group = uids[:2] if event.context.abstract_syntax in _SLICES else uids
+            inbox.put(file_name(*group), file_name(uids[2]), event.encoded_dataset())
         except OSError:
             return network.OUT_OF_ROOM
         return network.SUCCESS

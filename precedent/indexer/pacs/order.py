@@ -19,6 +19,8 @@ class Order:
     dry_run: bool = False
     again: bool = False
     """Also fetch what was refused or skipped before, and retry what was given up."""
+    replace: bool = False
+    """Where the PACS has moved a study to another patient, let the case follow it."""
     throttle_mb_s: float | None = None
     stop_at: datetime | None = None
 
@@ -40,7 +42,8 @@ class Order:
                 f"say what to take from {peer.name}: give --modality, --body-part, --description, an age or --list"
             )
         reached = min(date.fromisoformat(progress.complete_through or str(last)), last)
-        return self.since or reached - timedelta(peer.look_back_days), last
+        owed = date.fromisoformat(progress.resume_from or str(last))
+        return self.since or min(owed, reached - timedelta(peer.look_back_days)), last
 
     def carries_on(self, peer: Peer, progress: Progress) -> bool:
         """Whether it takes all that a plain pull would, from no later than where that would start."""

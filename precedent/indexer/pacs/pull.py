@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ from precedent.indexer.pacs.order import Order
 from precedent.indexer.readers import Item, Rejected, find
 from precedent.indexer.sheets.numbers import read_numbers
 from precedent.indexer.workers import Workers
-from precedent.records.errors import PacsError
+from precedent.records.errors import PacsError, UsageError
 from precedent.store import pacs, scratch
 from precedent.store.catalog import Catalog
 from precedent.store.pseudonyms import Pseudonyms
@@ -80,14 +80,16 @@ class Pull:
         )
         self._listed = read_numbers(order.list, ("accession", "mrn")) if order.list else None
         self._summary, self._gave_case = Pulled(pacs=name), False
+        self._mishap: str | None = None
+        """What went wrong on our side with the study in hand, which is then tried again like any that failed."""
 
     def run(self, workers: Workers) -> Iterator[Ingested | Noted | Pulled]:
         """The summary comes last."""
-        ingest, summary = Ingest(self._catalog, self._pseudonyms, None, replace=False), self._summary
+        ingest, summary = Ingest(self._catalog, self._pseudonyms, None, replace=self._order.replace), self._summary
+        if self._carries_on and self._order.until is None:
+            self._save(resume_from=str(self._days[0]))
         with scratch.folder(self._archive) as folder, closing(connect(self._peer)) as client:
-            fetching = Fetching(
-                self._catalog, self._pseudonyms, self._peer, self._progress, client, self._order, folder
-            )
+            fetching = Fetching(self._catalog, self._pseudonyms, self._peer, client, self._order, folder)
             with self._in_background(fetching) as news:
                 for each in ingest.take(_with_scans(news), workers):
                     if report := self._heed(each):
@@ -95,7 +97,7 @@ class Pull:
                         yield report
         if not self._order.dry_run:
             now = datetime.now(UTC).isoformat(timespec="seconds")
-            self._save(largest_answer=fetching.survey.largest_answer, last_pull=now, problem=summary.problem)
+            self._save(last_pull=now, problem=summary.problem)
             ingest.note(summary.counts)
         summary.complete_through = self._progress.complete_through
         yield summary
@@ -104,13 +106,14 @@ class Pull:
         match news:
             case Ingested():
                 self._gave_case |= news.case is not None
+                self._mishap = news.reason if news.may_pass else self._mishap
                 return news
             case Fetched():
                 return self._settle(news)
             case StudyDone():
                 return self._close(news)
             case Through(day) if self._carries_on:
-                self._save(complete_through=max(str(min(day, date.today())), self._progress.complete_through or ""))
+                self._advance(min(day, date.today()))
             case Unlisted(row, reason):
                 return Noted(source=f"row {row}", status="failed", reason=reason)
             case PassedOver(why):
@@ -131,12 +134,19 @@ class Pull:
             return Noted(source=_name(fetched), status="would fetch", reason=", ".join(filter(None, about)))
         shutil.rmtree(fetched.folder)
         with self._catalog.noting() as tx:
-            keyed = self._pseudonyms.study
-            pacs.put_fetched(tx, keyed(study.uid), keyed(series.uid), fetched.images, gave_case=self._gave_case)
+            keys = self._pseudonyms.study(study.uid), self._pseudonyms.series(series.uid, study.identity)
+            if not self._mishap:
+                pacs.put_fetched(tx, *keys, fetched.images, gave_case=self._gave_case)
         self._gave_case = False
         return None
 
+    def _advance(self, day: date) -> None:
+        owed = self._progress.resume_from and max(self._progress.resume_from, str(day + timedelta(1)))
+        through = max(str(day), self._progress.complete_through or "")
+        self._save(complete_through=through, resume_from=owed if owed and owed <= through else None)
+
     def _close(self, done: StudyDone) -> Noted | None:
+        done, self._mishap = replace(done, failure=done.failure or self._mishap), None
         if not self._order.dry_run:
             with self._catalog.noting() as tx:
                 if done.failure:
@@ -185,7 +195,7 @@ class Pull:
     def _end(self, cause: Exception) -> None:
         if isinstance(cause, StoppedError):
             self._summary.stopped = True
-        elif isinstance(cause, PacsError):
+        elif isinstance(cause, PacsError | UsageError):
             self._summary.problem = str(cause)
         else:
             raise cause

@@ -1,8 +1,8 @@
 """Finding out what a PACS holds, without moving a pixel and without trusting it to tell everything at once."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Self
 
@@ -67,18 +67,20 @@ class _Window:
 
     start: datetime
     end: datetime
+    modality: str
 
     @property
     def matching(self) -> dict[str, str]:
         """Times are given only within one day: over several, servers apply them to each."""
         start, end = self.start, self.end
         days = {"StudyDate": "-".join(dict.fromkeys(f"{each:%Y%m%d}" for each in (start, end)))}
+        days["ModalitiesInStudy"] = self.modality
         return days | ({"StudyTime": f"{start:%H%M%S}-{end:%H%M%S}.999999"} if self._length < timedelta(1) else {})
 
     def halves(self) -> list["_Window"]:
         days, seconds = self._length.days, int(self._length.total_seconds())
         middle = self.start + (timedelta(days // 2) if days > 1 else seconds // 2 * _SECOND)
-        return [_Window(self.start, middle - _SECOND), _Window(middle, self.end)] if seconds > 1 else []
+        return [replace(self, end=middle - _SECOND), replace(self, start=middle)] if seconds > 1 else []
 
     @property
     def _length(self) -> timedelta:
@@ -91,13 +93,17 @@ class Survey:
     But an answer smaller than another that it has given was not cut. Any other is asked again in two halves.
     """
 
-    def __init__(self, find: Find, largest_answer: int) -> None:
-        self._find, self.largest_answer = find, largest_answer
+    def __init__(self, find: Find) -> None:
+        self._find, self._largest = find, 0  # Learned afresh by each pull, as the cap may be lowered.
+        self.cut_days: list[date] = []
+        """Those that could not be listed whole, however they were divided."""
 
-    def studies(self, first: date, last: date) -> list[Study]:
-        window = _Window(datetime.combine(first, time.min), datetime.combine(last, time(23, 59, 59)))
-        found, is_cut = self._studies(window.matching)
-        found = self._whole(window, found, is_cut=is_cut)
+    def studies(self, first: date, last: date, modalities: Sequence[str]) -> list[Study]:
+        found: dict[str, Study] = {}
+        for modality in modalities:  # One at a time, as not every server matches a list.
+            window = _Window(datetime.combine(first, time.min), datetime.combine(last, time(23, 59, 59)), modality)
+            answer, is_cut = self._studies(window.matching)
+            found |= self._whole(window, answer, is_cut=is_cut)
         # A study with no date matches every window, and a careless server ignores the window.
         return [each for each in found.values() if first <= (each.facts.study_date or first) <= last]
 
@@ -139,14 +145,13 @@ class Survey:
 
     def _whole(self, window: _Window, found: dict[str, Study], *, is_cut: bool) -> dict[str, Study]:
         """All the studies in a window, given the PACS's answer for it."""
-        if not is_cut and len(found) < max(self.largest_answer, _LEAST_CAP):
+        if not is_cut and len(found) < max(self._largest, _LEAST_CAP):
             return found
         halves = [(half, *self._studies(half.matching)) for half in window.halves()]
         # Studies with no time are in every half, as all are if the server ignores times.
         if all(own.keys() == found.keys() for _, own, _ in halves):
             if is_cut or len(found) >= _AT_ONE_MOMENT:
-                day = window.start.date()
-                raise PacsError(f"it seems to cut its answers short however {day} is divided; have its limit raised")
+                self.cut_days.append(window.start.date())
             return found
         for half, own, is_own_cut in halves:
             found = found | self._whole(half, own, is_cut=is_own_cut)
@@ -155,5 +160,5 @@ class Survey:
     def _studies(self, matching: Mapping[str, str]) -> tuple[dict[str, Study], bool]:
         matches = self._find("STUDY", matching, _OF_A_STUDY)
         found = {study.uid: study for study in map(Study.of, matches.found) if study.uid}
-        self.largest_answer = max(self.largest_answer, len(found))
+        self._largest = max(self._largest, len(found))
         return found, matches.is_cut

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from precedent.records.errors import PrecedentError, RefusedError
+from precedent.records.errors import MachineError, PrecedentError, RefusedError
 
 logging.getLogger("pydicom").disabled = True
 logging.getLogger("nibabel.global").disabled = True
@@ -25,7 +25,7 @@ def parsing(what: str) -> Iterator[None]:
     except (PrecedentError, ImportError):
         raise
     except MemoryError:
-        raise RefusedError(f"the {what} needs more memory than is free; use fewer workers") from None
+        raise MachineError(f"the {what} needs more memory than is free; use fewer workers") from None
     except (FileNotFoundError, PermissionError) as error:
         raise unopenable(error) from None
     except Exception:
@@ -37,7 +37,7 @@ def damaged(what: str) -> RefusedError:
 
 
 def unopenable(error: OSError) -> RefusedError:
-    return RefusedError(f"it cannot be opened ({error.strerror}); check its permissions and links")
+    return MachineError(f"it cannot be opened ({error.strerror}); check its permissions and links")
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from precedent.indexer.readers.landmarks import Landmarks
-from precedent.records.errors import RefusedError, SkippedError
+from precedent.records.errors import MachineError, RefusedError, SkippedError
 from precedent.records.patient import Facts, Identity
 from precedent.records.scan import Scan
 
@@ -47,11 +47,14 @@ class Rejected:
     series_uid: str | None = None
     study_uid: str | None = None
     identity: Identity | None = None
+    may_pass: bool = False
+    """Another try may go better."""
 
     @classmethod
     def because(cls, error: RefusedError | SkippedError, source: str, **known: Any) -> Self:
-        skipped = isinstance(error, SkippedError)
-        return cls(source=source, status="skipped" if skipped else "refused", reason=str(error), **known)
+        skipped, may_pass = isinstance(error, SkippedError), isinstance(error, MachineError)
+        status: Literal["skipped", "refused"] = "skipped" if skipped else "refused"
+        return cls(source=source, status=status, reason=str(error), may_pass=may_pass, **known)
 
 
 def digest(*parts: object) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from precedent.descriptors.kind import Kind
 from precedent.indexer import embedding
-from precedent.indexer.training import facets
+from precedent.indexer.training import facets, predicting
 from precedent.indexer.training.fit import Validation, fit
 from precedent.indexer.training.lessons import LEAST_PER_CLASS, UNLABELLED, Lessons
 from precedent.indexer.training.material import Subject
@@ -38,9 +39,10 @@ class Trained:
     """None if the archive has nothing to calibrate against."""
     calibration_plot: Path | None
     notes: Sequence[str]
+    predictors: Sequence[predicting.Learned]
 
     def to_json(self) -> dict[str, object]:
-        record = asdict(self)
+        record: dict[str, Any] = asdict(self) | {"predictors": [each.to_json() for each in self.predictors]}
         if self.calibration:
             del record["calibration"]["plot"]
         return record | {"calibration_plot": self.calibration_plot and str(self.calibration_plot)}
@@ -99,6 +101,7 @@ def train(
         calibration=calibrated,
         calibration_plot=pictures.write(calibrated.plot, plot) if calibrated and calibrated.plot else None,
         notes=notes,
+        predictors=predicting.renew(catalog, kind.name),
     )
 
 

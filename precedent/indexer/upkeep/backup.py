@@ -8,7 +8,7 @@ import base64
 import hashlib
 import json
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -20,12 +20,13 @@ from precedent.indexer.upkeep import erasure
 from precedent.records.errors import ArchiveError, DamagedError, RefusedError, UsageError
 from precedent.records.user import LOCAL_USER
 from precedent.store import cases, copying, durable, events, people, pseudonyms, scratch, settings, users
-from precedent.store.catalog import SQLITE_FILE, Catalog
-from precedent.store.pseudonyms import KEY_FILE, Pseudonyms
+from precedent.store.catalog import SQLITE_FILE, Catalog, Transaction
+from precedent.store.pseudonyms import KEY_FILE, Handle, Pseudonyms
 
 LEAST_PASSPHRASE = 12
 _MAGIC = b"Precedent backup 1\n"
 _LABEL_BYTES, _SUM_BYTES, _BLOCK = 1024, 32, 2**20
+_ANOTHER = "this archive is not the one that was backed up, as its key is another; restore into an empty one"
 _SCRYPT = {"n": 2**17, "r": 8, "p": 1, "maxmem": 2**28, "dklen": 32}
 
 
@@ -44,6 +45,8 @@ class BackedUp:
 class Restored:
     cases: int
     erased_again: int
+    accounts: Sequence[str]
+    """Those that came from the backup, as the archive had none. Some may since have been removed."""
 
     def to_json(self) -> dict[str, object]:
         return asdict(self)
@@ -90,24 +93,40 @@ def restore(
             key = _key(label, passphrase, key_file, archive)
             if not key.fits(check):
                 raise RefusedError("that key is not this backup's; give the original with --key")
+            if (archive / KEY_FILE).exists() and pseudonyms.read(archive / KEY_FILE) != key:
+                raise RefusedError(_ANOTHER)
+            barred = erasure.ledger(archive)
             with closing(_target(archive, url, replace=replace)) as catalog:
                 with catalog.writing() as tx:
-                    if (count := cases.count(tx)) and not key.fits(settings.get(tx, settings.KEY_CHECK)):
-                        raise RefusedError("this archive is not the one that was backed up; restore into an empty one")
-                    if count and not replace:
-                        raise UsageError(
-                            f"the archive has {count:,} cases; to put the backup's in their place, add --replace"
-                        )
-                    later, has_staff = people.barred(tx) | erasure.ledger(archive), bool(users.everyone(tx))
-                    copying.replace(source, tx, keep=copying.STAFF if has_staff else ())
-                    people.bar(tx, later)
-                    erased, count = erasure.delete_barred(tx, archive), cases.count(tx)
-                    erasure.exclude_opted_out(tx)
-                    events.add(tx, LOCAL_USER, "", "restore", f"{count} cases", [])
+                    restored = _fill(source, tx, archive, key, barred, replace=replace)
                     durable.write(archive / KEY_FILE, key.key + b"\n")
+                if url:
+                    _set_aside(archive)  # Or a shell that lacks the database's address would go on using it.
                 erasure.discard_caches(archive, ["*"])
                 erasure.purge(catalog, archive)
-    return Restored(cases=count, erased_again=len(erased))
+    return restored
+
+
+def _fill(
+    source: Transaction, tx: Transaction, archive: Path, key: Pseudonyms, barred: set[Handle], *, replace: bool
+) -> Restored:
+    """What has been done to people since the backup is done again."""
+    if (count := cases.count(tx)) and not key.fits(settings.get(tx, settings.KEY_CHECK)):
+        raise RefusedError(_ANOTHER)
+    if count and not replace:
+        raise UsageError(f"the archive has {count:,} cases; to put the backup's in their place, add --replace")
+    barred, merges, has_staff = barred | people.barred(tx), people.merges(tx), bool(users.everyone(tx))
+    copying.replace(source, tx, keep=copying.STAFF if has_staff else ())
+    people.bar(tx, barred)
+    for other, kept in merges.items():
+        if people.merged_into(tx, other) == other != people.merged_into(tx, kept):
+            people.merge(tx, people.merged_into(tx, kept), other)
+    erased, count = erasure.delete_barred(tx, archive), cases.count(tx)
+    erasure.exclude_opted_out(tx)
+    events.add(tx, LOCAL_USER, "", "restore", f"{count} cases", [])
+    return Restored(
+        cases=count, erased_again=len(erased), accounts=[] if has_staff else [each.name for each in users.everyone(tx)]
+    )
 
 
 def _target(archive: Path, url: str | None, *, replace: bool) -> Catalog:
@@ -119,9 +138,13 @@ def _target(archive: Path, url: str | None, *, replace: bool) -> Catalog:
     except DamagedError:
         if url or not replace:
             raise
-    for damaged in archive.glob(f"{SQLITE_FILE}*"):
-        damaged.rename(damaged.with_name(f"damaged-{damaged.name}"))
+    _set_aside(archive)
     return Catalog(archive, url)
+
+
+def _set_aside(archive: Path) -> None:
+    for file in archive.glob(f"{SQLITE_FILE}*"):
+        file.replace(file.with_name(erasure.SET_ASIDE + file.name))
 
 
 def _key(label: dict[str, str], passphrase: str | None, key_file: Path | None, archive: Path) -> Pseudonyms:

@@ -1,6 +1,7 @@
 """Verifying an archive, and mending what can be mended without the scans."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,8 +9,9 @@ from typing import Literal
 from precedent.descriptors import kind_named
 from precedent.indexer import embedding
 from precedent.indexer.upkeep import erasure
-from precedent.records.errors import ArchiveError
-from precedent.store import cases, models, pacs, pseudonyms, scratch, soundness, vectors
+from precedent.records.case import Case
+from precedent.records.errors import ArchiveError, DamagedError
+from precedent.store import cases, models, pacs, people, pseudonyms, scratch, soundness, vectors
 from precedent.store.catalog import Catalog
 from precedent.store.index import Index
 
@@ -36,16 +38,15 @@ def check(catalog: Catalog, archive: Path, *, repair: bool) -> Iterator[Finding]
     except ArchiveError as error:
         key = None
         yield Finding("broken", str(error))
+    if _mend_ledger(catalog, archive, repair=repair):
+        yield Finding(done, f"{erasure.LEDGER} and the catalog did not agree on who is kept out")
     with catalog.reading() as tx:
         broken, kinds = cases.get(tx, sorted(soundness.broken_cases(tx))), list(cases.census(tx))
         is_unpurged = bool(erasure.unpurged(tx))
     for case in broken.values():
         yield Finding("broken", f"case {case.id} has lost its anatomy or a picture; ingest or pull its scan again")
         if repair:
-            with catalog.writing() as tx:
-                soundness.mark_for_analysis(tx, case.id)
-                if key and case.facts.study_uid:
-                    pacs.forget_fetched(tx, key.study(case.facts.study_uid))
+            _ask_for_again(catalog, key, case)
     for kind in kinds:
         if count := _embed_missing(catalog, kind, set(broken), repair=repair):
             yield Finding(done, f"{count:,} {kind} cases had no sound vector, so could not be found")
@@ -53,6 +54,23 @@ def check(catalog: Catalog, archive: Path, *, repair: bool) -> Iterator[Finding]
         yield Finding(done, "an erasure was interrupted before the models and caches were rid of the patient")
     if repair:
         _renew(catalog, archive, kinds, is_unpurged=is_unpurged)
+
+
+def _ask_for_again(catalog: Catalog, key: pseudonyms.Pseudonyms | None, case: Case) -> None:
+    with catalog.writing() as tx:
+        soundness.mark_for_analysis(tx, case.id)
+        if key and case.facts.study_uid:
+            pacs.forget_fetched(tx, key.study(case.facts.study_uid))
+
+
+def _mend_ledger(catalog: Catalog, archive: Path, *, repair: bool) -> bool:
+    with catalog.reading() as tx, suppress(DamagedError):
+        if erasure.ledger(archive) == people.barred(tx):
+            return False
+    if repair:
+        with catalog.writing() as tx:
+            erasure.delete_barred(tx, archive)
+    return True
 
 
 def _embed_missing(catalog: Catalog, kind: str, broken: set[str], *, repair: bool) -> int:

@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from precedent.indexer import embedding
 from precedent.indexer.sheets.numbers import read_numbers
 from precedent.query.lookup import patient_named
 from precedent.records.case import Case
-from precedent.records.errors import RefusedError, UsageError
+from precedent.records.errors import DamagedError, NotFoundError, RefusedError, UsageError
 from precedent.records.filter import KIND, PATIENT, Filter
 from precedent.records.user import LOCAL_USER
 from precedent.store import cases, clinical, durable, events, history, index, models, people, pictures, settings
@@ -20,6 +21,7 @@ from precedent.store.pseudonyms import Handle, Pseudonyms
 
 LEDGER = "barred.json"
 """A copy of the catalog's bars, so that a restore knows of them even when the catalog is lost."""
+SET_ASIDE = "former-"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,9 +47,11 @@ class OptedOut:
 
 
 def cases_of(tx: Transaction, pseudonyms: Pseudonyms, named: Iterable[str]) -> list[Case]:
-    return list(
-        cases.matching(tx, [Filter(PATIENT, "=", tuple(patient_named(tx, pseudonyms, each) for each in named))])
-    )
+    try:
+        patients = tuple(patient_named(tx, pseudonyms, each) for each in named)
+    except NotFoundError as error:
+        raise NotFoundError(f"{error}; `precedent pacs opt-out` keeps out one who has no case yet") from None
+    return list(cases.matching(tx, [Filter(PATIENT, "=", patients)]))
 
 
 def erase(catalog: Catalog, pseudonyms: Pseudonyms, archive: Path, named: Sequence[str]) -> Erased:
@@ -56,6 +60,8 @@ def erase(catalog: Catalog, pseudonyms: Pseudonyms, archive: Path, named: Sequen
         people.bar(tx, _bars(tx, pseudonyms, theirs))
         events.add(tx, LOCAL_USER, "", "erase", "", [case.id for case in theirs])
         gone = delete_barred(tx, archive)
+    for file in set_aside(archive):
+        file.unlink()
     return Erased(patients=len({case.patient for case in theirs}), cases=gone, retrained=purge(catalog, archive))
 
 
@@ -81,17 +87,31 @@ def exclude_opted_out(tx: Transaction) -> list[str]:
 
 def delete_barred(tx: Transaction, archive: Path) -> list[str]:
     """Returns the cases' ids. Until `purge` has run to its end, the catalog remembers that it is owed."""
-    durable.write(
-        archive / LEDGER, json.dumps(sorted([each.scheme, each.value] for each in people.barred(tx))).encode()
-    )
+    reconcile(tx, archive)
     gone = people.delete_barred(tx)
     settings.put(tx, settings.UNPURGED, ",".join(sorted({*unpurged(tx), *gone.values()})))
     return sorted(gone)
 
 
+def reconcile(tx: Transaction, archive: Path) -> None:
+    """An erasure that either the catalog or the ledger knows of is then in both."""
+    with suppress(DamagedError):
+        people.bar(tx, [each for each in ledger(archive) if each.scheme != people.OPTED_OUT])
+    rows = sorted([each.scheme, each.value] for each in people.barred(tx))
+    durable.write(archive / LEDGER, json.dumps(rows).encode())
+
+
 def ledger(archive: Path) -> set[Handle]:
     file = archive / LEDGER
-    return {Handle(*each) for each in json.loads(file.read_bytes())} if file.exists() else set()
+    try:
+        return {Handle(*each) for each in json.loads(file.read_bytes())} if file.exists() else set()
+    except (OSError, TypeError, ValueError):
+        raise DamagedError(f"{file} cannot be read; run `precedent check`, or put a copy of it there") from None
+
+
+def set_aside(archive: Path) -> list[Path]:
+    """The files of a catalog that a restore has taken the place of."""
+    return sorted(archive.glob(f"{SET_ASIDE}*"))
 
 
 def unpurged(tx: Transaction) -> list[str]:
@@ -120,6 +140,7 @@ def discard_caches(archive: Path, kinds: Sequence[str]) -> None:
 
 def _relearn(catalog: Catalog, archive: Path, name: str) -> bool:
     """What is learned from few cases can show one of them, as a small subclass's centre does."""
+    from precedent.indexer.training.predicting import renew
     from precedent.indexer.training.train import train
 
     with catalog.writing() as tx:
@@ -127,11 +148,12 @@ def _relearn(catalog: Catalog, archive: Path, name: str) -> bool:
             models.remove(tx, name)
         model = models.active(tx, name)
     if model is None or not (model.training or model.calibration):
-        return False
+        return bool(renew(catalog, name))
     try:
         train(catalog, archive, kind_named(name), model.label, None, lambda _: None)
     except (RefusedError, UsageError):
         embedding.switch_to(catalog, embedding.untrained(kind_named(name)), instead_of=model)
+        renew(catalog, name)
     return True
 
 

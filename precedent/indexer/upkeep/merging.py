@@ -1,5 +1,6 @@
 """Two patient ids that are one person."""
 
+from precedent.indexer.upkeep.erasure import exclude_opted_out
 from precedent.query.lookup import patient_named
 from precedent.records.errors import UsageError
 from precedent.records.patient import Identity
@@ -20,4 +21,6 @@ def merge(catalog: Catalog, pseudonyms: Pseudonyms, kept: str, other: str, issue
         if merged == survivor:
             raise UsageError("those are one patient already")
         events.add(tx, LOCAL_USER, "", "merge", f"{merged} into {survivor}", [])
-        return survivor, people.merge(tx, survivor, merged, () if issuer is None else numbers)
+        moved = people.merge(tx, survivor, merged, () if issuer is None else numbers)
+        exclude_opted_out(tx)
+    return survivor, moved

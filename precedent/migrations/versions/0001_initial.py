@@ -97,6 +97,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name="pk_peers"),
     )
     op.create_table(
+        "predictors",
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("description", JSON, nullable=False),
+        sa.Column("doubt", JSON, nullable=False),
+        sa.Column("npz", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("kind", "target", name="pk_predictors"),
+    )
+    op.create_table(
         "refusals",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=True),

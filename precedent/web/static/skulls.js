@@ -1,12 +1,14 @@
 // Two heads and their difference, turned together.
 
 import { surface } from "./surface.js";
+import { turnable } from "./turning.js";
 
 const { directions, radii, sizes } = JSON.parse(document.querySelector("#data").textContent);
 const [heads, sameSize] = [document.querySelector("#heads"), document.querySelector("#same-size")];
 const [PLAIN, INWARD, EVEN, OUTWARD] = [[226, 208, 186], [33, 102, 172], [243, 241, 236], [178, 24, 43]];
 const over = (grid, change) => grid.map((ring, row) => ring.map((value, column) => change(value, row, column)));
-let [turn, tilt, painters, isDue] = [35, 20, [], false];
+const view = { turn: 35, tilt: 20 };
+let [painters, isDue] = [[], false];
 
 function build() {
   const scale = sameSize.checked ? sizes[0] / sizes[1] : 1;
@@ -23,37 +25,21 @@ function build() {
   document.querySelector("#less").textContent = `−${most} mm`;
   document.querySelector("#more").textContent = `+${most} mm`;
   for (const outline of document.querySelectorAll("polygon.b")) outline.setAttribute("transform", `scale(${scale})`);
-  look(turn, tilt);
+  look();
 }
 
-/** In degrees, from the front towards the left, and upwards. The patient's x is to the left, y back and z up. */
-function look(...angles) {
-  [turn, tilt] = [angles[0], Math.min(Math.max(angles[1], -10), 90)];
+/** The patient's x is to the left, y back and z up. */
+function look() {
   if (isDue) return;
   isDue = true;
   requestAnimationFrame(() => {
-    const [[sin, cos], [up, level]] = [turn, tilt].map((each) => [Math.sin, Math.cos].map((f) => f((each * Math.PI) / 180)));
+    const [[sin, cos], [up, level]] = [view.turn, view.tilt].map((each) => [Math.sin, Math.cos].map((f) => f((each * Math.PI) / 180)));
     const axes = [[cos, sin, 0], [sin * up, -cos * up, -level], [sin * level, -cos * level, up]];
     for (const paint of painters) paint(axes);
     isDue = false;
   });
 }
 
-let last;
-heads.addEventListener("pointerdown", (event) => heads.setPointerCapture((last = event).pointerId));
-heads.addEventListener("pointermove", (event) => {
-  if (!heads.hasPointerCapture(event.pointerId)) return;
-  look(turn - (event.clientX - last.clientX) / 2, tilt + (event.clientY - last.clientY) / 2);
-  last = event;
-});
-heads.addEventListener("keydown", (event) => {
-  const step = { ArrowLeft: [10, 0], ArrowRight: [-10, 0], ArrowUp: [0, -10], ArrowDown: [0, 10] }[event.key];
-  if (!step) return;
-  event.preventDefault();
-  look(turn + step[0], tilt + step[1]);
-});
-for (const button of document.querySelectorAll("[data-turn]")) {
-  button.addEventListener("click", () => look(Number(button.dataset.turn), Number(button.dataset.tilt)));
-}
+turnable(heads, view, -10, look);
 sameSize.addEventListener("change", build);
 build();

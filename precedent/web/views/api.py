@@ -23,6 +23,7 @@ _FIELDS = {
     "weights": dict,
     "like": list,
     "unlike": list,
+    "given": list,
     "include_same_patient": bool,
 }
 

@@ -46,6 +46,7 @@ def results(key: str) -> str:
         answer=answer,
         facets=[each.name for each in model.facets if each.weight],
         roles=roles,
+        inputs=desk().inputs(kind),
         views=views,
         view=request.args["view"] if request.args.get("view") in views else max(views, key=shared.__getitem__),
         options=desk().choices([f"kind={kind}"]),

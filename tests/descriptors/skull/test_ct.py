@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from precedent.descriptors import analyse
 from precedent.descriptors.sampling import Sampler
-from precedent.descriptors.skull import cranium, ct_landmarks, voxels
+from precedent.descriptors.skull import cranium, ct_landmarks
 from precedent.descriptors.skull.measure import skew
 from precedent.descriptors.skull.pose import Pose
 from precedent.descriptors.skull.vault import Vault
@@ -65,7 +65,7 @@ def test_intracranial_volume_is_that_of_the_brain_and_its_fluid():
 
 def test_no_skin_ear_or_eye_is_stored():
     head, found = heads.head("normal", 0), analyse(heads.ct("normal", 0).volume)
-    points = np.argwhere(found.anatomy["voxels"]) * voxels.VOXEL_MM + found.anatomy["voxel_origin_mm"]
+    points = np.argwhere(found.anatomy["voxels"]) * found.anatomy["voxel_mm"] + found.anatomy["voxel_origin_mm"]
     eye = np.array([head.orbit_spread, -0.76, -head.orbit_drop]) * head.face_mm
     assert points[:, 2].min() > 0
     assert np.abs(points[points[:, 2] < 20, 0]).max() < found.measurements["head_width_mm"] / 2 + 3
