@@ -7,7 +7,7 @@ import pytest
 from precedent import Archive
 from precedent.store.catalog import Catalog
 from precedent.store.pseudonyms import KEY_FILE
-from tests.support import heads, hospital, postgres
+from tests.support import department, heads, hospital, postgres
 
 
 @pytest.hookimpl(wrapper=True)
@@ -88,3 +88,13 @@ def twin(from_folder, tmp_path):
     Catalog(folder).close()
     shutil.copy(from_folder.path / KEY_FILE, folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    """A department's archive, to be copied, and its cases' ids."""
+    with Archive(tmp_path_factory.mktemp("department"), database_url="") as archive:
+        ids = department.fill(archive)
+        archive.train(kind="skull")
+        department.hire(archive)
+    return archive.path, ids

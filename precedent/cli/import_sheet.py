@@ -1,3 +1,4 @@
+from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 @click.option("--outcome", "outcomes", multiple=True, metavar="COL", help="Take this column as an outcome.")
 @click.option("--label", "labels", multiple=True, metavar="COL", help="Take this column as a label.")
 @click.option("--keep-text", multiple=True, metavar="COL", help="Keep this column of free text.")
+@click.option("--missing", multiple=True, metavar="[COL=]CODE", help="Take this code, such as 999, as no value.")
 @click.option("--key", metavar="COL", help="The column that says which case a row is about.")
 @click.option("--worksheet", metavar="NAME", help="The worksheet of a workbook to read.")
 @click.option("--dates", "date_order", type=click.Choice(["dmy", "mdy"]), help="How to read 03/04/2021.")
@@ -47,8 +49,11 @@ def _show(report: "ImportReport") -> None:
         table(("Column", "Stored as", "Role", "Type", "Filled", "Replaces", ""), rows, numbers=[4, 5])
     for column in report.dropped:
         say(("dropped", "yellow"), f" {column.header}: {column.reason}")
+    alike = defaultdict(list)
     for problem in report.problems:
-        say((problem.status, "red"), f" row {problem.row}: {problem.reason}")
+        alike[problem.status, problem.reason].append(str(problem.row))
+    for (status, reason), numbers in alike.items():
+        say((status, "red"), f" row{'s' * (len(numbers) > 1)} {', '.join(numbers)}: {reason}")
     matched = f"{report.rows_matched:,} of {counted(report.rows_read, 'row')} matched by {report.key_header}"
     changed = counted(report.cases_changed, "case")
     say((f"{matched}; {changed} would change (dry run)" if report.dry_run else f"{matched}; {changed} changed", "bold"))

@@ -54,7 +54,7 @@ def operations(*, create: bool = False) -> "Operations":
 
 def say_if_training_is_due(archive: "Archive") -> None:
     for kind, reason in archive.training_due().items():
-        say(f"Training is due for the {kind} ranking, as {reason}: run `precedent train`.", err=True)
+        say(f"Training is due for {kind} cases, as {reason}: run `precedent train`.", err=True)
 
 
 FOLDER = click.Path(file_okay=False, path_type=Path)

@@ -30,7 +30,7 @@ def analyse(scan: Scan, kind: str | None = None) -> Findings:
     """The findings of the named kind, or else of the first that can measure the scan."""
     reasons, refusals = [], []
     if kind and not isinstance(scan, kind_named(kind).scans):
-        raise RefusedError(f"not a {kind} case: it is {scan.sort}")
+        raise RefusedError(f"not a {kind} case: it is {scan.sort}; check --kind")
     for candidate in [kind_named(kind)] if kind else [each for each in KINDS if isinstance(scan, each.scans)]:
         try:
             return candidate.analyse(replace(scan, is_declared=True) if kind else scan)
@@ -38,4 +38,6 @@ def analyse(scan: Scan, kind: str | None = None) -> Findings:
             reasons.append(f"not a {candidate.name} case: {error}")
         except RefusedError as error:  # A scan from the eyes to the thighs has a cut skull, and a whole spine.
             refusals.append(error)
-    raise refusals[0] if refusals else (RefusedError if kind else SkippedError)("; ".join(reasons))
+    if refusals:
+        raise refusals[0]
+    raise RefusedError(f"{reasons[0]}; check --kind") if kind else SkippedError("; ".join(reasons))

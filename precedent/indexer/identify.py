@@ -1,5 +1,6 @@
 """Which case and which patient a scan is."""
 
+import re
 from pathlib import Path
 
 from precedent.indexer.readers import Item
@@ -19,6 +20,8 @@ def entry(item: Item, pseudonyms: Pseudonyms) -> Entry:
     name = storable(item.name)
     folder = Path(item.source).absolute().parent.name
     handles = [Handle("name", name), Handle("stem", stem(name)), pseudonyms.filed(folder, name)] if name else []
+    if len(numbers := re.findall("[0-9]+", stem(name or ""))) == 1:
+        handles.append(Handle("numbered", numbers[0].lstrip("0")))
     return Entry(
         case=pseudonyms.case(key),
         patient=patient,

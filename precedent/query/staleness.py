@@ -25,8 +25,8 @@ def training_due(tx: Transaction, model: Model) -> str | None:
     """The reason, if it is."""
     column = default_label(model, clinical.columns(tx))
     total, counts = class_counts(tx, model.kind, column)
-    if waiting := [each.recipe.column for each in predictors.of(tx, model.kind) if each.day is None and total]:
-        return f"the inputs for predicting {waiting[0]} have changed"
+    if total and (stale := next((each for each in predictors.of(tx, model.kind) if _is_stale(tx, each)), None)):
+        return f"the data for predicting {stale.recipe.column} have changed"
     if model.training is None:
         return f"its {total:,} cases have not been learned from" if total >= _WORTH_TRAINING else None
     if total - model.training.cases >= max(_FEW, _GROWTH * model.training.cases):
@@ -44,6 +44,12 @@ def training_due(tx: Transaction, model: Model) -> str | None:
     if has_new_class or changed >= max(_FEW, _RELABELLING * sum(model.training.class_counts)):
         return f"{column.name} is new or changed for {changed:,} case{'s' * (changed != 1)}"
     return None
+
+
+def _is_stale(tx: Transaction, predictor: predictors.Predictor) -> bool:
+    if predictor.fingerprint is None:
+        return predictor.day is None
+    return predictors.checksum(tx, predictor, predictor.fingerprint[0]) != predictor.fingerprint[1]
 
 
 def _field(column: Column) -> Field:

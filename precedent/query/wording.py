@@ -63,12 +63,16 @@ def estimate(name: str, found: Prediction) -> tuple[str, str, str]:
     """What it is of, its value, and how sure it is."""
     title, unit = title_and_unit(name)
     lacking = f"; not knowing {', '.join(title_and_unit(each)[0] for each in found.missing)}" * bool(found.missing)
+    lacking += "; learned from invented outcomes" * found.generated
     if found.low is not None and found.high is not None:
         return title, quantity(found.value, unit), f"90% interval {word(found.low)} to {word(found.high)}{lacking}"
-    chance, classes = min(max(found.probability or 0, 0.01), 0.99), sorted(found.probabilities)
+    spoken, classes = found.cutoff[0] if found.cutoff else word(found.value), sorted(found.probabilities)
+    chance = f"{min(max(found.probabilities[spoken], 0.01), 0.99):.0%}"
     among = "" if classes == ["no", "yes"] else f" among {', '.join(classes)}"
-    rule = f"; {found.cutoff[0]} is called from {found.cutoff[1]:.0%}" if found.cutoff else ""
-    return title, word(found.value), f"with probability {chance:.0%}{among}{rule}{lacking}"
+    if found.cutoff:
+        side = "over" if found.value == spoken else "under"
+        return title, f"{chance} for {spoken}", f"{side} the cut-off of {found.cutoff[1]:.0%}{among}{lacking}"
+    return title, spoken, f"with probability {chance}{among}{lacking}"
 
 
 def predictor(found: "Predictor") -> str:
@@ -79,9 +83,12 @@ def predictor(found: "Predictor") -> str:
             f"not predicted, as {'nothing beat guessing' if found.patients else 'too little was known'} on {found.day}"
         )
     invented = f" ({found.generated:,} generated)" * bool(found.generated)
+    bare = ""
+    if any(each.is_label for each in found.inputs):
+        bare = f", and {f'{found.bare_skill:.0%}' if found.bare_skill else 'none for certain'} without the labels"
     return (
         f"by {found.method}, from {found.patients:,} patients{invented} on {found.day}; "
-        f"it removes {found.skill:.0%} of the error of guessing"
+        f"it removes {found.skill:.0%} of the error of guessing{bare}"
     )
 
 

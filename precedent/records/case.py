@@ -75,6 +75,7 @@ class Case:
 
 
 _UNIT = re.compile(r"(.+?)(?:_in)?_(g_cm2|ml|mm|cm|kg|g|min|minutes|hours|days|weeks|months|years)")
+_WEIGHED = re.compile("weight|wt|bw|mass|bmc|mineral|loss|dose")
 
 
 def word(value: Value) -> str:
@@ -95,6 +96,8 @@ def quantity(value: Value, unit: str) -> str:
 
 def title_and_unit(name: str) -> tuple[str, str]:
     found = _UNIT.fullmatch(name)
+    if found and found[2] == "g" and not _WEIGHED.search(name):  # It is as often a grade.
+        found = None
     return (found[1] if found else name).replace("_", " "), found[2].replace("g_cm2", "g/cm²") if found else ""
 
 

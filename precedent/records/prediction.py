@@ -22,8 +22,8 @@ class Recipe:
     specificity: float | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.using, str):
-            object.__setattr__(self, "using", [self.using])
+        if self.using is not None:
+            object.__setattr__(self, "using", [self.using] if isinstance(self.using, str) else list(self.using))
         asked = [each for each in (self.sensitivity, self.specificity) if each is not None]
         if len(asked) > 1:
             raise UsageError("ask for a sensitivity or a specificity; the other follows from it")
@@ -38,10 +38,17 @@ class Input:
     """Inputs of one sort make a feature set: a unit of measurement, or `CLINICAL`."""
     levels: Sequence[str] = ()
     """Of a category. Any other value counts as missing."""
+    rare: Sequence[str] = ()
+    """The others that were seen."""
     span: Sequence[float] = ()
-    """The least and greatest of a number that were learned from."""
+    """The least and greatest of a number that were learned from, slips aside."""
     tells_by_absence: bool = False
     """That it was not measured is an input too."""
+
+    @property
+    def is_label(self) -> bool:
+        """It comes from a sheet, so a new scan lacks it."""
+        return self.sort == CLINICAL and self.name not in ("age_months", "sex")
 
     @property
     def width(self) -> int:
@@ -70,8 +77,14 @@ class Prediction:
     high: float | None = None
     cutoff: tuple[str, float] | None = None
     """A class that is called from this probability on, whichever is likeliest."""
+    generated: bool = False
+    """It was learned from invented outcomes."""
     missing: Sequence[str] = ()
     """The clinical inputs that the case lacks, which the interval or probability allows for."""
+
+
+def is_slip(value: Value | None, span: Sequence[float]) -> bool:
+    return bool(span) and isinstance(value, int | float) and not span[0] <= value <= span[1]
 
 
 def inputs_of(case: Case) -> dict[str, Value]:

@@ -1,8 +1,10 @@
 """What has been learned to predict a column: its arrays in NumPy's format, and the rest as JSON."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -15,7 +17,9 @@ from precedent.records.case import Column
 from precedent.records.prediction import CLINICAL, Input, Recipe
 from precedent.store.arrays import Packed, pack
 from precedent.store.catalog import Transaction
-from precedent.store.schema import predictors
+from precedent.store.schema import cases, predictors
+
+_CHECKED = 5000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +30,8 @@ class Predictor:
     classes: Sequence[str] = ()
     """None for a number."""
     cutoff: tuple[str, float] | None = None
+    bare_cutoff: float | None = None
+    """The same for a scan with none of the labels."""
     day: str | None = None
     """None while it awaits training."""
     patients: int = 0
@@ -33,6 +39,10 @@ class Predictor:
     method: str | None = None
     """None if nothing beat guessing, or there was too little to learn from. Only the recipe is then of use."""
     skill: float | None = None
+    bare_skill: float | None = None
+    """For a scan with none of the labels. None if that does not beat guessing."""
+    fingerprint: tuple[str, int] | None = None
+    """The moment of training, and a checksum of the values that the cases of that time then had."""
     features: Mapping[str, float] = field(default_factory=dict)
     """The inputs that mattered most, with the skill that is lost without each."""
 
@@ -57,6 +67,21 @@ def remove(tx: Transaction, kind: str, column: str) -> bool:
     )
 
 
+def checksum(tx: Transaction, predictor: Predictor, moment: str) -> int:
+    """Of the target and the inputs that matter, in the cases that were there at a moment."""
+    names = [
+        predictor.recipe.column,
+        *(each.name for each in predictor.inputs if each.sort == CLINICAL and each.name in predictor.features),
+    ]
+    values = sa.select(*(cases.c.clinical[name].as_string() for name in names), cases.c.excluded)
+    then = (cases.c.kind == predictor.kind) & (cases.c.added <= datetime.fromisoformat(moment))
+    first = tx.execute(values.where(then).order_by(cases.c.id).limit(_CHECKED))
+    # The two databases spell a JSON value differently.
+    return zlib.crc32(
+        repr([[str(each).lower().replace("true", "1").replace("false", "0") for each in row] for row in first]).encode()
+    )
+
+
 def retire(tx: Transaction, columns: Sequence[Column]) -> None:
     """Forget those whose column has gone. One with an input that has gone, or is now an outcome, awaits training."""
     is_number = {each.name: each.type == "number" for each in columns if each.holds_classes or each.type == "number"}
@@ -67,7 +92,7 @@ def retire(tx: Transaction, columns: Sequence[Column]) -> None:
         if each.recipe.column not in is_number:
             remove(tx, each.kind, each.recipe.column)
         elif each.method and (
-            is_number[each.recipe.column] == bool(each.classes)
+            (not is_number[each.recipe.column] and not each.classes)
             or any(labels.get(one.name) != bool(one.span) for one in each.inputs if one.sort == CLINICAL)
         ):
             using = each.recipe.using and [name for name in each.recipe.using if name in labels]
@@ -92,6 +117,7 @@ def _predictor(record: dict[str, Any]) -> Predictor:
         "inputs": [Input(**each) for each in record["inputs"]],
         "cutoff": record["cutoff"] and tuple(record["cutoff"]),
         "features": dict(record["features"]),
+        "fingerprint": record["fingerprint"] and tuple(record["fingerprint"]),
     }
     return Predictor(**record | parts)
 

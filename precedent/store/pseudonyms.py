@@ -17,7 +17,7 @@ from precedent.store.catalog import Catalog, Transaction
 KEY_FILE = "pseudonym.key"
 _ID_CHARACTERS = 12  # 60 bits: among a million cases, one chance in two million that any two collide.
 
-NAME_SCHEMES = ("name", "stem", "filed")
+NAME_SCHEMES = ("name", "stem", "filed", "numbered")
 NumberKind = Literal["mrn", "accession"]
 
 

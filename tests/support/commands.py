@@ -9,7 +9,7 @@ from precedent.cli import main
 
 def run(*arguments, status=0):
     done = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert done.exit_code == status, done.output
+    assert status in (done.exit_code, None), done.output
     return done
 
 

@@ -29,11 +29,11 @@ def wait_for(condition):
 
 
 class Island(ExitStack):
-    """Every port is free on it. Whatever was started there ends with it."""
+    """Every port is free on it, and its mounts are its own. Whatever was started there ends with it."""
 
     def __enter__(self):
         user = ["--user"] * (os.geteuid() != 0)
-        make = [program("unshare"), "--net", *["--map-root-user"] * bool(user), "sh", "-c"]
+        make = [program("unshare"), "--net", "--mount", *["--map-root-user"] * bool(user), "sh", "-c"]
         hold = f"{program('ip')} link set lo up && echo up && exec cat"
         self._holder = self.enter_context(
             subprocess.Popen([*make, hold], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
@@ -41,7 +41,14 @@ class Island(ExitStack):
         if not self._holder.stdout.readline():
             self.close()
             pytest.skip("this system allows no network namespace")
-        self._enter = [program("nsenter"), f"--target={self._holder.pid}", "--net", "--preserve-credentials", *user]
+        self._enter = [
+            program("nsenter"),
+            f"--target={self._holder.pid}",
+            "--net",
+            "--mount",
+            "--preserve-credentials",
+            *user,
+        ]
         return self
 
     def start(self, *command, port=None, **options):

@@ -27,9 +27,21 @@ class Cluster:
         if self._user:
             shutil.chown(self._folder, self._user)
         self._run("initdb", "-E", "UTF8", "--locale=C", "-U", "precedent", "--auth=trust", "--no-sync")
-        options = f"-c listen_addresses='' -c fsync=off -k {self._folder}"
-        self._run("pg_ctl", "start", "--wait", "-l", self._folder / "log", "-o", options)
+        self._start("start")
         return self
+
+    def crash(self):
+        """And recover."""
+        self._start("restart", "-m", "immediate")
+
+    def limit_files(self, size):
+        """For connections that are opened from now on, until it is next started."""
+        server = (self._folder / "data/postmaster.pid").read_text().split()[0]
+        subprocess.run(["prlimit", f"--pid={server}", f"--fsize={size}"], check=True, user=self._user)
+
+    def _start(self, *how):
+        options = f"-c listen_addresses='' -c fsync=off -k {self._folder}"
+        self._run("pg_ctl", *how, "--wait", "-l", self._folder / "log", "-o", options)
 
     def __exit__(self, *_):
         self._run("pg_ctl", "stop", "-m", "immediate")

@@ -10,15 +10,6 @@ from precedent.web.settings import Settings
 from tests.support import department
 
 
-@pytest.fixture(scope="session")
-def template(tmp_path_factory):
-    with Archive(tmp_path_factory.mktemp("department"), database_url="") as archive:
-        ids = department.fill(archive)
-        archive.train(kind="skull")
-        department.hire(archive)
-    return archive.path, ids
-
-
 @pytest.fixture
 def ids(template):
     return template[1]

@@ -107,5 +107,5 @@ def _check_size(values: Mapping[str, float]) -> list[str]:
         size = f"{length:.0f} x {width:.0f} x {height:.0f} mm"
         raise RefusedError(f"a vault of {size} is not a head's; check the file's units and voxel spacing")
     if not _FULLNESS[0] < 1000 * values["vault_volume_ml"] / (length * width * height) < _FULLNESS[1]:
-        raise RefusedError("it is not the shape of a head")
+        raise RefusedError("it is not the shape of a head; check the file's voxel spacing, and any landmarks")
     return ["smaller than a newborn's head: check the file's units and voxel spacing"] if length < _NEWBORN_MM else []

@@ -22,7 +22,9 @@ def check(mended: Mended, unscanned: Mask | None = None) -> list[str]:
     points = mended.vault.points
     unseen = mended.missing | mended.stray
     if not mended.vault.height > _LOWEST_MM or unseen.all():
-        raise RefusedError("no vault was found above the base plane")
+        raise RefusedError(
+            "no vault was found above the base plane; check that the scan covers the head, and any landmarks"
+        )
     widths = np.zeros(unseen.shape)
     widths[unseen] = 2 * KDTree(points[~unseen][::2]).query(points[unseen])[0]
     height = points[..., 2] / mended.vault.height

@@ -26,6 +26,7 @@ _LEAST_MAIN_LENGTH = 90  # Pixels: about 25 mm, as of a right coronary that is b
 _LEAST_GRAIN, _HARD_EDGE, _MOST_EDGES = 0.002, 0.12, 0.01
 _SURE, _SURER = 1.3, 2.4  # Log odds.
 _MAIN, _FINER = 255, 128
+_FEW_FRAMES, _GLARE = 8, 1.5
 
 
 def analyse(scan: Angiogram, kind: str) -> Findings:
@@ -40,7 +41,7 @@ def analyse(scan: Angiogram, kind: str) -> Findings:
         kind=kind,
         measurements=measures.measurements(study, scan.angles, key),
         traits=traits,
-        flags=_flags(scan, study),
+        flags=_flags(scan, study, key, written),
         quality=0,  # A study's runs show different things, so none stands for another.
         renderings=pictures.renderings(study, picture, title[0].upper() + title[1:]),
         anatomy={**study.to_arrays(), "picture": picture},
@@ -51,13 +52,18 @@ def analyse(scan: Angiogram, kind: str) -> Findings:
 def _find(scan: Angiogram) -> tuple[int, Frame, Segmented, Tree]:
     error = RefusedError if scan.is_declared else OtherKindError
     if min(scan.frames.shape[1:]) < _LEAST_SIDE:
-        raise error(f"it is under {_LEAST_SIDE} pixels across, too small to measure vessels in")
+        raise error(
+            f"it is under {_LEAST_SIDE} pixels across, too small to measure vessels in; export it at its full size"
+        )
     _, counts = np.unique(scan.frames[len(scan.frames) // 2, ::4, ::4], return_counts=True)
     if len(counts) < _LEAST_GREYS or np.sort(counts)[:-3].sum() < _LEAST_PICTURED * counts.sum():
-        raise error("it has too few shades of grey to be an X-ray: it is blank, a mask or a page of text")
+        raise error(
+            "it has too few shades of grey to be an X-ray: it is blank, a mask or a page of text; give the original"
+        )
+    whole = _without_glare(scan.frames)
     # Nothing in a picture's file says whether it is a negative, and some headers have it wrong.
     for negate in (False, True):
-        frames = scan.frames.max() - scan.frames if negate else scan.frames
+        frames = whole.max() - whole if negate else whole
         key = best_filled(frames)
         frame = Frame.of(frames[key])
         segmented = Segmented.of(frame)
@@ -65,7 +71,14 @@ def _find(scan: Angiogram) -> tuple[int, Frame, Segmented, Tree]:
             tree := _long_tree(frame, segmented)
         ):
             return key, frame, segmented, tree
-    raise error("no coronary artery filled with contrast was found in it")
+    raise error("no coronary artery filled with contrast was found in it; give another run")
+
+
+def _without_glare(frames: NDArray[Any]) -> NDArray[Any]:
+    """A label that is burned in at the top of a 16-bit range would leave the picture itself black."""
+    low, high = np.percentile(frames[len(frames) // 2, ::8, ::8], (0, 90))
+    ceiling = int(high + _GLARE * (high - low))
+    return np.minimum(frames, ceiling) if low < high and frames[len(frames) // 2].max() > 2 * ceiling else frames
 
 
 def _is_convincing(frame: Frame, segmented: Segmented, *, is_declared: bool) -> bool:
@@ -86,12 +99,20 @@ def _long_tree(frame: Frame, segmented: Segmented) -> Tree | None:
     return tree if is_enough else None
 
 
-def _flags(scan: Angiogram, study: Study) -> tuple[str, ...]:
+def _flags(scan: Angiogram, study: Study, key: int, written: Mask) -> tuple[str, ...]:
     flags = (
         [] if scan.mm_per_pixel else [f"no millimetres: {scan.flags[0] if scan.flags else 'it states no pixel size'}"]
     )
     if max(scan.frames.shape[1:]) < _COARSE_SIDE:
         flags.append("a small picture, so narrow vessels are measured roughly")
+    tree = study.tree
+    if len(scan.frames) > _FEW_FRAMES and key == len(scan.frames) - 1:
+        flags.append("the run ends at its fullest frame, so the artery may not yet be filled")
+    if at(written, tree.points[tree.is_main]).any():
+        flags.append("lettering covers part of the artery, which is painted over there and was not assessed")
+    pieces = [each for each, junction in zip(tree.vessels, tree.junctions, strict=True) if junction < 0]
+    if sum(np.sum(tree.is_main[each]) * STEP > _LEAST_MAIN_LENGTH / 2 for each in pieces) > 1:
+        flags.append("the tree is in pieces: look between them for a blockage, or a lesion too tight to follow")
     if not study.narrowings:
         flags.append("no lesion was marked, which does not rule one out: many are missed, and one view hides others")
     elif not study.tree.is_clear[study.narrowings[0].point]:

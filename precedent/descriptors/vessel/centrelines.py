@@ -20,6 +20,7 @@ _SPUR = 9  # A branch that reaches no farther than this beyond its parent's wall
 _FORESIGHT = 0.99  # For each pixel. At a junction, a vessel goes on by the way that is thickest for about 100.
 _MAIN_BULK = 25  # A main branch outweighs a twig even where it is all but blocked.
 _SMOOTHING = 2.5
+_LEAST_TRUNK = 0.15  # Of the bulkiest piece, where a blockage has parted the tree.
 _TIP_BONUS = 15  # The ostium is an end of the skeleton, if one is no more than this much farther than its side.
 
 
@@ -72,7 +73,7 @@ class _Skeleton:
         return np.bincount(self.links.ravel(), minlength=len(self.points))
 
     def rooted(self, bulk: Floats, origin: Floats) -> list[tuple[Ints, Ints]]:
-        """Each piece's nodes from its root outwards, and each node's predecessor. The bulkiest piece comes first.
+        """Each piece's nodes from its root outwards, and each node's predecessor. The largest near the ostium is first.
 
         Vessels that cross make a loop, which is opened at the far end of its thinnest stretch.
         """
@@ -84,10 +85,10 @@ class _Skeleton:
         forest = minimum_spanning_tree(self._graph(self.links, weakness + 1e-7 * (1 + away[self.links].sum(axis=1))))
         _, pieces = connected_components(forest, False)
         away = away - _TIP_BONUS * (self.degrees == 1)
-        return [
-            breadth_first_order(forest, int(np.where(pieces == piece, away, np.inf).argmin()), False)
-            for piece in np.argsort(-np.bincount(pieces, bulk))
-        ]
+        sizes = np.bincount(pieces, bulk)
+        roots = np.array([np.where(pieces == piece, away, np.inf).argmin() for piece in range(len(sizes))])
+        order = np.lexsort((-sizes, np.where(sizes > _LEAST_TRUNK * sizes.max(), away[roots], np.inf)))
+        return [breadth_first_order(forest, int(root), False) for root in roots[order]]
 
     def _graph(self, links: Ints, weights: Floats) -> "coo_array[np.floating]":
         return coo_array((weights, (links[:, 0], links[:, 1])), (len(self.points),) * 2)

@@ -53,6 +53,9 @@ def field_of_view(grey: Floats) -> Mask:
     small = grey[step // 2 :: step, step // 2 :: step]
     low, high = small.min(), small.max()
     pictured = (small > low + _BLANK * (high - low)) & (small < high - _BLANK * (high - low))
+    # A workstation's surround may be any grey, but it is all of one.
+    rim = np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]])
+    pictured &= (small != np.median(rim)) | (np.mean(rim == np.median(rim)) < 0.5)
     pictured = cv2.morphologyEx(pictured.astype(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     outlines, _ = cv2.findContours(pictured, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     if not outlines:

@@ -27,6 +27,8 @@ def measure(frame: Frame, segmented: Segmented) -> Tree | None:
         return np.hstack([uniform_filter1d(values[..., each], _STEADY, mode="nearest") for each in lines.vessels])
 
     is_main = steady(at(segmented.main, lines.points).astype(float)) > 0.5
+    for vessel in lines.vessels:  # What lies between two stretches of a main branch is main, however narrow.
+        is_main[vessel] = np.maximum.accumulate(is_main[vessel]) & np.maximum.accumulate(is_main[vessel][::-1])[::-1]
     names = steady(softmax(at(segmented.maps.segments, lines.points), axis=0))
     # One injection fills one artery.
     is_right = np.average(names[_IS_RIGHT].sum(axis=0), weights=is_main * diameters + 1e-6) > 0.5

@@ -5,7 +5,7 @@ from its depth, its vessel, and what the network makes of the place.
 """
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, grey_closing, grey_opening
+from scipy.ndimage import gaussian_filter1d, grey_closing, grey_opening, label
 from scipy.special import expit
 
 from precedent.descriptors.vessel import shipped
@@ -19,7 +19,8 @@ _SHORTEST = 3
 _HEALTHY = 0.93  # Of the envelope.
 _LEAST_PERCENT = 20
 _LEAST_REFERENCE = 4.0  # Pixels: about 1.2 mm.
-_APART = 36  # Pixels between two lesions.
+_APART, _TIGHTER = 36, 10  # Pixels between two lesions; and the points by which a less likely dip takes over.
+_DIFFUSE, _DIFFUSE_DIP = 151, 0.7  # The points of a long lesion, and how far under its vessel it must lie.
 
 
 def lesions(tree: Tree, maps: Maps) -> list[Narrowing]:
@@ -63,16 +64,27 @@ def evidence(tree: Tree, found: list[Narrowing], maps: Maps) -> Floats:
 
 
 def chosen(tree: Tree, found: list[Narrowing], chances: Floats, threshold: float) -> list[Narrowing]:
+    """Dips that lie close together are one lesion, which is measured at the tightest of those along its vessel."""
+
+    def is_near(one: Narrowing, other: Narrowing) -> bool:
+        return bool(np.hypot(*(tree.points[one.point] - tree.points[other.point])) <= _APART)
+
     kept: list[Narrowing] = []
     for index in np.argsort(-chances)[: np.count_nonzero(chances > threshold)]:
-        place = tree.points[found[index].point]
-        if all(np.hypot(*(tree.points[each.point] - place)) > _APART for each in kept):
-            kept.append(found[index])
+        own = found[index]
+        tandem = [
+            each for each in found if is_near(own, each) and tree.vessel_of[each.point] == tree.vessel_of[own.point]
+        ]
+        tightest = max(tandem, key=lambda each: each.percent - _TIGHTER * (each is not own))
+        if not any(is_near(one, each) for one in (own, tightest) for each in kept):
+            kept.append(tightest)
     return sorted(kept, key=lambda each: -each.percent)
 
 
 def _envelope(profile: Floats) -> Floats:
     """The profile with its dips filled. A step down, as after a branch, is no dip, and nor is the taper to a tip."""
     plain = grey_opening(gaussian_filter1d(profile, 1.5, mode="nearest"), (_BULGE,), mode="nearest")
-    padded = np.pad(plain, _LONGEST, mode="edge")
-    return np.asarray(grey_closing(padded, (_LONGEST,))[_LONGEST:-_LONGEST])
+    near, far = (grey_closing(np.pad(plain, span, mode="edge"), (span,))[span:-span] for span in (_LONGEST, _DIFFUSE))
+    # A long lesion would be its own reference. Only a deep one is believed, as healthy vessels swell and shrink too.
+    stretches, _ = label(near < _HEALTHY * far)
+    return np.where(np.isin(stretches, stretches[near < _DIFFUSE_DIP * far]), far, near)

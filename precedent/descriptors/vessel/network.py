@@ -31,10 +31,7 @@ class Maps:
 
     @classmethod
     def of(cls, flat: Floats) -> Self:
-        with _ONE_AT_A_TIME:
-            net = _net()
-            net.setInput(flat[None, None])
-            fine, coarse = (np.array(each[0]) for each in net.forward(["fine", "coarse"]))
+        fine, coarse = _run(flat)
         main, tree = fine.reshape(2, 2, 2, SIDE // 2, SIDE // 2).transpose(0, 3, 1, 4, 2).reshape(2, SIDE, SIDE)
         return cls(main, tree, coarse[:-3], *coarse[-3:])
 
@@ -45,6 +42,20 @@ class Maps:
         return (np.array(peak[::-1]) + 0.5) * COARSE - 0.5
 
 
+def large_text(flat: Floats) -> Floats:
+    """Log odds on the coarse grid, of lettering that is too large to be known for it until the frame is halved."""
+    _, coarse = _run(np.asarray(cv2.resize(flat, (SIDE // 2,) * 2, interpolation=cv2.INTER_AREA)))
+    return np.asarray(cv2.resize(coarse[-2], (SIDE // COARSE,) * 2))
+
+
+def _run(flat: Floats) -> list[Floats]:
+    with _ONE_AT_A_TIME:
+        net = _net(len(flat))
+        net.setInput(flat[None, None])
+        return [np.array(each[0]) for each in net.forward(["fine", "coarse"])]
+
+
 @cache
-def _net() -> cv2.dnn.Net:
+def _net(side: int) -> cv2.dnn.Net:
+    """One for each size, as a net lays out its memory afresh when that changes."""
     return cv2.dnn.readNetFromONNX(np.fromfile(shipped.NETWORK, np.uint8))

@@ -48,7 +48,11 @@ class Scene:
 
     def draw(self, view: View) -> bytes:
         axes, shape = casting.axes(view.turn, view.tilt), np.array(self._bins.shape)
-        scale = view.size / max(1.05 * shape.max(), 0.72 * float(np.linalg.norm(shape)))
+        scale = view.size / max(
+            1.05 * shape.max(),
+            0.92 * float(np.abs(casting.axes(45, view.tilt)[1]) @ shape),
+            0.72 * float(np.linalg.norm(shape)),
+        )
         chosen = self.tissues if view.tissues is None else view.tissues
         layers = [self._layer(each, chosen) for each in chosen if each.shown and each.opacity]
         image = Image.fromarray(casting.cast(layers, self._boundaries.gradient, axes, scale, view.size))

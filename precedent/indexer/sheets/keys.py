@@ -31,6 +31,8 @@ def choose_key(tx: Transaction, pseudonyms: Pseudonyms, table: Table, options: S
         if named.meaning in headers.KEYS:
             return read_as(named, named.meaning)
         fitting = [key for scheme in headers.KEYS if (key := read_as(named, scheme)).cases]
+        if not fitting and (numbered := look_up(tx, pseudonyms, "numbered", named.distinct)):
+            return Key(named, "file", numbered)  # As research sets call subject 12 `verse012.nii.gz`.
         if len(fitting) != 1:
             what = " and ".join(key.scheme for key in fitting) or "nothing"
             raise UsageError(f"--key {options.key} matches {what} in the archive; head it case, file, accession or mrn")
@@ -77,6 +79,8 @@ def _handles(pseudonyms: Pseudonyms, scheme: str, cell: str) -> list[Handle]:
     """From the most exact to the least."""
     if scheme == "case":
         return [Handle("case", cell.lower())]
+    if scheme == "numbered":
+        return [Handle(scheme, as_typed(cell).lstrip("0"))]
     spellings = dict.fromkeys((cell, as_typed(cell)))
     return [
         handle for each in spellings for handle in pseudonyms.number("mrn" if scheme == "mrn" else "accession", each)

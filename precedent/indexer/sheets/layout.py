@@ -141,7 +141,9 @@ class Layout:
             note += f"{'; ' if note else ''}rounded down to hide the birth date (--keep-text keeps the days)"
         usual: ColumnRole = "outcome" if headers.is_outcome(series.name) else "label"
         role = self._roles.get(series, stored.role if stored else usual)
-        expected = _EXPECTED.get(type, "") + ("" if stored else " (--keep-text stores the column as words)")
+        expected = _EXPECTED.get(type, "") + (
+            "" if stored else " (--missing names a code for no value; --keep-text stores words)"
+        )
         return Source(series, ImportedColumn(series.header, name, role, type, 0, note), read, expected)
 
     def _type(self, series: Series, stored: Column | None, type: ColumnType | None) -> ColumnType:

@@ -16,6 +16,8 @@ class SheetOptions:
     """Columns that are labels although their names are those of outcomes."""
     keep_text: Sequence[str] = ()
     """Free-text columns that the user vouches for."""
+    missing: Sequence[str] = ()
+    """The sheet's own codes for a missing value: `999` in any column, or `bmd=0` in one."""
     key: str | None = None
     worksheet: str | None = None
     date_order: Literal["dmy", "mdy"] | None = None
@@ -24,6 +26,6 @@ class SheetOptions:
 
     def __post_init__(self) -> None:
         # A string is a sequence too, of its letters.
-        for option in ("outcomes", "labels", "keep_text"):
+        for option in ("outcomes", "labels", "keep_text", "missing"):
             if isinstance(columns := getattr(self, option), str):
                 object.__setattr__(self, option, (columns,))

@@ -4,7 +4,9 @@ import contextlib
 import csv
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -69,7 +71,27 @@ def read_table(path: Path, options: SheetOptions, *, least_columns: int = 2) -> 
     if workbook and len(found) > 1:
         raise UsageError(f"{len(found)} worksheets have a key column; choose one with --worksheet")
     best = max(found, key=lambda reading: found[reading].width)
-    return _table(found[best], readings[best](), delimiter=None if workbook else best)
+    table = _table(found[best], readings[best](), delimiter=None if workbook else best)
+    return _without(options.missing, table, options.key) if options.missing else table
+
+
+def _without(codes: Sequence[str], table: Table, key: str | None) -> Table:
+    """A record number may well be 999, so a code for any column is not one for a key."""
+    names = {each.name for each in table.series}
+    keys = {each.name for each in table.series if each.meaning in (*headers.KEYS, "patient")} | {
+        headers.snake(key or "")
+    }
+    blanked = defaultdict(set)
+    for column, _, code in (each.rpartition("=") for each in codes):
+        if column and headers.snake(column) not in names:
+            raise UsageError(f"--missing {column}={code}: the sheet has no such column")
+        for name in [headers.snake(column)] if column else names - keys:
+            blanked[name].add(code.strip().lower())
+    series = [
+        Series(each.header, [cell if cell.lower() not in blanked[each.name] else "" for cell in each.cells])
+        for each in table.series
+    ]
+    return replace(table, series=series)
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,11 @@ from precedent.records.prediction import CLINICAL, Input, Recipe
 Row = Mapping[str, Value]
 
 LEAST_PER_CLASS = 5
-_FACTS = (Column("age_months", "label", "number"), Column("sex", "label", "category"))
+FACTS = (Column("age_months", "label", "number"), Column("sex", "label", "category"))
 _LEAST_KNOWN, _TELLING_ABSENCE = 0.25, 0.1  # Shares of the patients.
 _MOST_LEVELS, _MOST_CLINICAL = 12, 100
-_SAME = 0.98
+_SAME, _SLIPS = 0.98, 0.05  # One column restates another if it agrees so well, but for this share of the patients.
+_WILD = 3
 
 
 def measured(kind: Kind, rows: Sequence[Row]) -> list[Input]:
@@ -44,12 +45,16 @@ def clinical(
         if column.holds_classes:
             counts = Counter(word(row[column.name]) for row in rows if column.name in row)
             levels = sorted(name for name, count in counts.most_common(_MOST_LEVELS) if count >= LEAST_PER_CLASS)
-            found = Input(name=column.name, sort=CLINICAL, levels=levels) if len(levels) > 1 else None
+            found = (
+                Input(name=column.name, sort=CLINICAL, levels=levels, rare=sorted(counts.keys() - levels))
+                if len(levels) > 1
+                else None
+            )
         else:
             found = Input(name=column.name, sort=CLINICAL, span=span) if (span := _span(column.name, rows)) else None
         if found is None:
             notes += [f"{column.name} is left out: too few patients have it, or it never varies"] * bool(recipe.using)
-        elif recipe.using is None and column not in _FACTS and _restates(found, rows, targets):
+        elif recipe.using is None and column not in FACTS and _restates(found, rows, targets):
             notes.append(f"{column.name} is left out, as it gives {recipe.column} away; --using can name it")
         else:
             inputs.append(found)
@@ -63,7 +68,7 @@ def clinical(
 def allowed(recipe: Recipe, columns: Sequence[Column]) -> list[Column]:
     usable = {
         each.name: each
-        for each in (*_FACTS, *columns)
+        for each in (*FACTS, *columns)
         if each.role == "label" and each.name != recipe.column and (each.holds_classes or each.type == "number")
     }
     for name in recipe.using or ():
@@ -77,7 +82,14 @@ def allowed(recipe: Recipe, columns: Sequence[Column]) -> list[Column]:
 def _span(name: str, rows: Sequence[Row]) -> tuple[float, ...]:
     values = [float(row[name]) for row in rows if name in row]
     is_enough = len(values) >= max(_LEAST_KNOWN * len(rows), 2 * LEAST_PER_CLASS) and min(values) < max(values)
-    return (min(values), max(values)) if is_enough else ()
+    return believable(values) if is_enough else ()
+
+
+def believable(values: Sequence[float]) -> tuple[float, float]:
+    """The least and the greatest, but for any so far from the rest that it is likelier a slip of the keys."""
+    low, high = np.percentile(values, (5, 95), method="nearest")
+    sound = [each for each in values if low == high or abs(each - (low + high) / 2) <= (0.5 + _WILD) * (high - low)]
+    return min(sound), max(sound)
 
 
 def _restates(found: Input, rows: Sequence[Row], targets: Sequence[Value]) -> bool:
@@ -91,7 +103,9 @@ def _restates(found: Input, rows: Sequence[Row], targets: Sequence[Value]) -> bo
     if len(set(target)) < 2:
         return False
     if not found.levels and target.dtype.kind != "U":
-        return bool(abs(stats.spearmanr(own, target).statistic) > _SAME)
+        ranks, others = stats.rankdata(own), stats.rankdata(target * np.sign(stats.spearmanr(own, target).statistic))
+        closest = np.argsort(np.abs(ranks - others))[: int(np.ceil((1 - _SLIPS) * len(own)))]
+        return bool(np.corrcoef(ranks[closest], others[closest])[0, 1] > _SAME)
     classes, source = (target, own) if target.dtype.kind == "U" else (own, target)
     X = (source[:, None] == np.unique(source)) if source.dtype.kind == "U" else source[:, None]
     leaves = max(len(set(classes)), X.shape[1])

@@ -43,8 +43,10 @@ class Contest:
     is_logged: bool
     """A skewed number is learned, and its skill judged, as a logarithm."""
     fitted: Fitted | None = None
-    held_out: Floats | None = None
-    """The winner's calibrated probabilities, for classes."""
+    held_out: Sequence[Floats] = ()
+    """For classes, the winner's calibrated probabilities: with the charted columns, and without."""
+    bare_skill: float | None = None
+    """Without them. None if it then does not beat guessing."""
     importances: Sequence[float] = ()
     """For each input, the skill that is lost when it is shuffled among held-out patients."""
 
@@ -57,9 +59,17 @@ class _Fold:
 
 
 def hold(
-    X: Floats, y: Any, inputs: Sequence[Ints], sets: Sequence[Ints], advance: Callable[[int], None] = lambda _: None
+    X: Floats,
+    y: Any,
+    inputs: Sequence[Ints],
+    sets: Sequence[Ints],
+    charted: Sequence[int] = (),
+    advance: Callable[[int], None] = lambda _: None,
 ) -> Contest:
-    """`y` is floats, or classes numbered from 0. `inputs` and `sets` group the columns: by input, and by sort."""
+    """`y` is floats, or classes numbered from 0. `inputs` and `sets` group the columns: by input, and by sort.
+
+    The `charted` columns are those that a new patient's scan comes without.
+    """
     is_number = y.dtype.kind == "f"
     is_logged = is_number and _is_multiplicative(y)
     target = np.log1p(y) if is_logged else y
@@ -82,21 +92,39 @@ def hold(
         losses = {name: np.square(mean - truth).sum(axis=1) for name, mean in held.items()}
         scores = {name: _score(losses[name], losses[GUESSING], held[name], y, is_logged=is_logged) for name in held}
         winner = max(scores, key=lambda name: np.nan_to_num(scores[name].skill.value, nan=-np.inf))
-        if (
-            winner == GUESSING
-            or stats.ttest_rel(losses[winner], losses[GUESSING], alternative="less").pvalue > _BETTER_THAN_CHANCE
-        ):
+        if not _beats(losses[winner], losses[GUESSING]):
             return Contest(scores=scores, winner=None, is_logged=is_logged)
         doubt = _reach(X, truth, folds, winner, sets) if is_number else _temperature(held[winner], y)
-        doubt = replace(doubt, is_logged=is_logged, least=0 if y.min() >= 0 else None)
+        doubt = replace(doubt, is_logged=is_logged, least=0 if y.min() >= 0 else None, most=_ceiling(y))
+        bare = _held_out(_without(X, charted), folds, winner)[0]
+        bare_losses = np.square(bare - truth).sum(axis=1)
         return Contest(
             scores=scores,
             winner=winner,
             is_logged=is_logged,
             fitted=Fitted(gaps=final.gaps, members=final.methods[winner], doubt=doubt),
-            held_out=None if is_number else tempered(held[winner], doubt.temperature),
+            held_out=() if is_number else [tempered(each, doubt.temperature) for each in (held[winner], bare)],
+            bare_skill=float(1 - bare_losses.sum() / losses[GUESSING].sum())
+            if _beats(bare_losses, losses[GUESSING])
+            else None,
             importances=(_shuffled(X, truth, folds, winner, inputs) / losses[GUESSING].sum()).tolist(),
         )
+
+
+def _beats(losses: Floats, guessing: Floats) -> bool:
+    return bool(
+        losses.sum() < guessing.sum()
+        and stats.ttest_rel(losses, guessing, alternative="less").pvalue < _BETTER_THAN_CHANCE
+    )
+
+
+def _without(X: Floats, columns: Ints | Sequence[int]) -> Floats:
+    return np.where(np.isin(np.arange(X.shape[1]), columns), np.nan, X)
+
+
+def _ceiling(y: Floats) -> float | None:
+    """Values pile up at the top of a scale, such as a grade or a saturation."""
+    return float(y.max()) if np.sum(y == y.max()) > max(0.05 * len(y), 2) else None
 
 
 def _is_multiplicative(y: Floats) -> bool:
@@ -130,7 +158,7 @@ def _reach(X: Floats, truth: Floats, folds: Sequence[_Fold], method: str, sets: 
     """
 
     def errors_without(columns: Ints) -> tuple[Floats, Floats]:
-        mean, variance = _held_out(np.where(np.isin(np.arange(X.shape[1]), columns), np.nan, X), folds, method)
+        mean, variance = _held_out(_without(X, columns), folds, method)
         return np.square(mean - truth), variance
 
     def covering(values: Floats) -> float:
@@ -146,8 +174,8 @@ def _reach(X: Floats, truth: Floats, folds: Sequence[_Fold], method: str, sets: 
 
 def _temperature(probabilities: Floats, y: Ints) -> Doubt:
     """Each outcome is taken as a little unsure, as Platt does, so that a few patients cannot teach certainty."""
-    counts = np.bincount(y)
-    truth = (np.diag(counts) + 1)[y] / (counts + len(counts))[y, None]
+    classes, slip = probabilities.shape[1], 1 / (len(y) + 2)
+    truth = np.where(np.eye(classes)[y], 1 - slip, slip / (classes - 1))
 
     def surprise(temperature: float) -> float:
         return -float(np.sum(truth * np.log(tempered(probabilities, temperature))))

@@ -28,6 +28,7 @@ class Doubt:
     """The logarithm of one more than the number was learned."""
     least: float | None = None
     """Zero, for a number that was never negative."""
+    most: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -44,7 +45,7 @@ class Fitted:
         (middle, variance), doubt = over_gaps(self.members, self.gaps.drawn(X)), self.doubt
         bounds = middle + doubt.reach * np.sqrt(doubt.noise + doubt.gap_weight * variance) * np.array([-1, 0, 1])
         bounds = np.expm1(bounds) if doubt.is_logged else bounds
-        return np.asarray(bounds if doubt.least is None else bounds.clip(doubt.least))
+        return np.asarray(np.clip(bounds, doubt.least, doubt.most))
 
 
 def over_gaps(members: Sequence[Member], drawn: Floats) -> tuple[Floats, Floats]:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from precedent.records.arrays import Floats
+from precedent.records.arrays import Floats, Mask
 
 _MOST_SD = 4  # A wild blood test must not swing a line.
 _DRAWS, _ROUNDS = 24, 3
@@ -32,6 +32,10 @@ class Gaps:
             gaps = replace(gaps, covariance=ledoit_wolf(whole)[0] + 1e-3 * np.eye(width))
             whole = gaps._around(X, gaps._noise(rng, len(X))[None])[0]
         return gaps
+
+    def is_extreme(self, X: Floats) -> Mask:
+        """Such a value is cut down before it is used."""
+        return np.abs(X - self.mean) > _MOST_SD * self.scale
 
     def filled(self, X: Floats) -> Floats:
         """With the likeliest value in each gap."""

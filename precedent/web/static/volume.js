@@ -73,7 +73,7 @@ function row(tissue) {
 function start() {
   tissues = structuredClone(found.tissues);
   list.replaceChildren(...tissues.map(row));
-  figure.hidden = true;
+  list.querySelector("button")?.click();
 }
 
 chart.querySelector("image").setAttribute("href", found.histogram);

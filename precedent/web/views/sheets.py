@@ -42,6 +42,7 @@ def preview(ticket: str) -> str:
             for role in ("outcome", "label")
         },
         "keep_text": form.getlist("keep_text"),
+        "missing": form.get("missing", "").split(),
     }
     # What is imported is what was last shown: a changed option leads to another preview first.
     shown = repr(sorted(options.items()))

@@ -3,12 +3,12 @@ from datetime import date
 
 import numpy as np
 import pytest
-from pydicom import dcmread
 
 from precedent.indexer.readers import Item, find
 from precedent.phantoms.dicom import write_series
 from precedent.records.patient import Facts, Identity
 from precedent.records.scan import Volume
+from tests.support import recoding
 
 
 @pytest.fixture(autouse=True)
@@ -40,19 +40,7 @@ def write(ct, tmp_path):
 
 @pytest.fixture
 def edit():
-    """Set attributes in files. `None` deletes one, and a function is given the index and the header."""
-
-    def edit(paths, **values):
-        for index, path in enumerate(paths):
-            header = dcmread(path)
-            for keyword, value in values.items():
-                if value is None:
-                    header.pop(keyword, None)
-                else:
-                    setattr(header, keyword, value(index, header) if callable(value) else value)
-            header.save_as(path)
-
-    return edit
+    return recoding.edit
 
 
 @pytest.fixture

@@ -4,12 +4,12 @@ from pathlib import Path
 import numpy as np
 import pydicom
 import pytest
-import SimpleITK as sitk  # noqa: N813
 from pydicom import Dataset, dcmread, dcmwrite, uid
 from pydicom.encaps import encapsulate
 
 from precedent.indexer.readers import Rejected, find, limits
 from precedent.records.errors import RefusedError
+from tests.support.recoding import enhance, item, rewrite
 
 SAMPLES = Path(pydicom.__file__).parent / "data" / "test_files"
 HTJ2K = bytes.fromhex(
@@ -19,55 +19,6 @@ HTJ2K = bytes.fromhex(
     "1300c0002580005400e0b24be4001042f8e9c9beb500ffd9"
 )
 """The first slice of the `ct` fixture, as OpenJPH encodes it."""
-
-
-def rewrite(path, syntax):
-    header = dcmread(path)
-    if syntax == uid.RLELossless:
-        header.compress(syntax, generate_instance_uid=False)
-    elif syntax == uid.ExplicitVRBigEndian:
-        header.PixelData = header.pixel_array.astype(">i2").tobytes()
-    elif syntax.is_compressed:
-        writer = sitk.ImageFileWriter()
-        writer.SetFileName(str(path))
-        writer.UseCompressionOn()
-        writer.SetCompressor("JPEG" if syntax == uid.JPEGLosslessSV1 else "JPEG2000")
-        writer.Execute(sitk.GetImageFromArray(header.pixel_array))
-        assert dcmread(path).file_meta.TransferSyntaxUID == syntax
-        header["PixelData"] = dcmread(path)["PixelData"]
-    header.file_meta.TransferSyntaxUID = syntax
-    dcmwrite(path, header, enforce_file_format=True)
-
-
-def item(**values):
-    dataset = Dataset()
-    dataset.update(values)
-    return [dataset]
-
-
-def enhance(paths):
-    """Replace a classic series by one enhanced file, with its frames out of order and each its own rescale."""
-    slices = [dcmread(path) for path in paths[1::2] + paths[::2]]
-    header = dcmread(paths[0])
-    header.SOPClassUID = uid.EnhancedCTImageStorage
-    header.NumberOfFrames = len(slices)
-    header.SharedFunctionalGroupsSequence = item(
-        PlaneOrientationSequence=item(ImageOrientationPatient=header.ImageOrientationPatient),
-        PixelMeasuresSequence=item(PixelSpacing=header.PixelSpacing),
-    )
-    header.PerFrameFunctionalGroupsSequence = [
-        item(
-            PlanePositionSequence=item(ImagePositionPatient=one.ImagePositionPatient),
-            PixelValueTransformationSequence=item(RescaleSlope=1, RescaleIntercept=-index),
-        )[0]
-        for index, one in enumerate(slices)
-    ]
-    header.PixelData = b"".join((one.pixel_array + index).tobytes() for index, one in enumerate(slices))
-    del header.ImagePositionPatient, header.ImageOrientationPatient, header.PixelSpacing
-    for path in paths:
-        path.unlink()
-    header.save_as(paths[0])
-    return paths[0]
 
 
 @pytest.mark.parametrize(

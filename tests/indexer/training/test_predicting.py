@@ -58,7 +58,7 @@ def test_a_new_scan_gets_an_interval_that_narrows_with_its_blood_test(charted, t
     assert narrow["low"] < 1200 - 10 * known["measurements"]["cephalic_index"] < narrow["high"]
     assert narrow["high"] - narrow["low"] < 0.7 * (wide["high"] - wide["low"])
     assert ("inr" in wide["missing"], "inr" in narrow["missing"]) == (True, False)
-    assert "far outside" in run("query", file, "--given", "inr=15").stdout
+    assert "too far from" in run("query", file, "--given", "inr=15").stdout
     assert "cannot be given" in run("query", file, "--given", "transfusion=no", status=2).output
 
 
@@ -100,3 +100,26 @@ def test_too_few_patients_are_refused():
         clinic.fill(archive, sagittal=6, metopic=6)
         with pytest.raises(RefusedError, match="needs 20 skull patients"):
             archive.train_predictor("diagnosis")
+
+
+def test_corrected_values_make_training_due_and_a_failed_trial_costs_nothing(charted):
+    charted.train()
+    assert charted.training_due() == {}
+    before = charted.show("metopic-3").predicted["blood_loss_ml"]
+    clinic.label(charted, inr={"metopic-4": 115}, blood_loss_ml={f"sagittal-{at}": 300 + at for at in range(24)})
+    assert "blood_loss_ml" in charted.training_due()["skull"]
+    clinic.label(
+        charted, blood_loss_ml={each.name: round(300 * each.labels.get("inr", 1.2) % 997) for each in charted.cases()}
+    )
+    assert "earlier model stands" in charted.train_predictor("blood_loss_ml", using=[])[0].notes[-1]
+    assert charted.show("metopic-3").predicted["blood_loss_ml"] == before
+    assert "check inr in metopic-4 (115)" in str(charted.train_predictor("blood_loss_ml", using="inr")[0].notes)
+    assert "without inr it is no better than a guess" in charted.show("sagittal-0").notes[0]
+
+
+def test_no_estimate_is_made_for_a_class_of_patient_that_was_never_seen(charted):
+    clinic.label(charted, diagnosis={"metopic-3": "normal"})
+    assert (charted.show("metopic-3").predicted, "diagnosis is normal" in charted.show("metopic-3").notes[0]) == (
+        {},
+        True,
+    )

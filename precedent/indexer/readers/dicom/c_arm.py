@@ -15,7 +15,8 @@ _RESIZED = 1.45  # A field's stated size may be its diagonal. Beyond this, the p
 
 def angles(header: Dataset) -> tuple[float, float] | None:
     primary, secondary = (_number(header, f"Positioner{which}Angle") for which in ("Primary", "Secondary"))
-    is_known = abs(primary) <= 180 and abs(secondary) <= 90
+    # In a rotational run they are only those of the first frame.
+    is_known = abs(primary) <= 180 and abs(secondary) <= 90 and header.get("PositionerMotion") != "DYNAMIC"
     return (primary, secondary) if is_known else None
 
 

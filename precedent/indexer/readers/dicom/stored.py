@@ -16,6 +16,7 @@ from precedent.indexer.readers import limits
 from precedent.indexer.readers.dicom.instance import Pixels
 from precedent.indexer.readers.files import File
 from precedent.indexer.readers.guard import damaged
+from precedent.records.errors import RefusedError
 
 _SYNTAXES = {
     (True, True): uid.ImplicitVRLittleEndian,
@@ -33,7 +34,9 @@ def locate(header: FileDataset, file: File, stream: BinaryIO, size: int) -> Pixe
         stream = cast(BinaryIO, header.buffer)
         size = len(header.buffer.getvalue())  # type: ignore[union-attr]
     # Deferring the value steps over it, and fails on compressed data whose end is missing.
-    element = cast(RawDataElement, next(data_element_generator(stream, implicit, little, defer_size=0)))
+    element = cast(RawDataElement | None, next(data_element_generator(stream, implicit, little, defer_size=0), None))
+    if element is None:
+        raise RefusedError("it has no pixels: it is a header alone, or is cut short; export it again with its images")
     pixels = Pixels(
         file=file,
         offset=element.value_tell,
