@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOCK := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --fork-strategy fewest --no-header --no-annotate
 
-.PHONY: demo test lint accuracy bench models docs lock
+.PHONY: demo test lint wheel accuracy bench models docs lock
 
 demo: .venv/installed
 	@$(BIN)/precedent demo
@@ -16,6 +16,10 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+wheel: .venv/installed
+	rm -rf dist
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
+
 accuracy: .venv/installed-dev
 	$(BIN)/python -m benchmarks.skull_accuracy
 	$(BIN)/python -m benchmarks.skull_training
@@ -23,12 +27,16 @@ accuracy: .venv/installed-dev
 	$(BIN)/python -m benchmarks.spine_accuracy
 	$(BIN)/python -m benchmarks.vessel_accuracy
 	$(BIN)/python -m benchmarks.prediction_accuracy
+	$(BIN)/python -m benchmarks.kills
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.skull_speed
 	$(BIN)/python -m benchmarks.spine_speed
 	$(BIN)/python -m benchmarks.vessel_speed
-	$(BIN)/python -m benchmarks.training_growth
+	$(BIN)/python -m benchmarks.growth
+	$(BIN)/python -m benchmarks.features
+	$(BIN)/python -m benchmarks.search_speed
+	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.web_speed
 	$(BIN)/python -m benchmarks.pacs_speed
 

@@ -21,11 +21,11 @@ FETCH_ALONE = """
 import sys, tempfile, datetime, shutil
 from pathlib import Path
 from precedent import Archive, Operations
-from precedent.indexer.pacs import client, fetching, order
+from precedent.indexer.pacs import connecting, fetching, order
 archive = Archive(sys.argv[1])
 ((peer, progress),) = Operations(archive).peers()
 with tempfile.TemporaryDirectory() as folder:
-    link, asked = client.connect(peer), order.Order(throttle_mb_s=float(sys.argv[2]) or None)
+    link, asked = connecting.connect(peer), order.Order(throttle_mb_s=float(sys.argv[2]) or None)
     work = fetching.Fetching(archive.catalog, archive.pseudonyms, peer, link, asked, Path(folder))
     for news in work.news(asked.days(peer, progress), None):
         if isinstance(news, fetching.Fetched):

@@ -14,9 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks import real_data
-from benchmarks.population import populate
-from precedent import Archive
+from benchmarks import population, real_data
+from precedent import Archive, Operations
 from precedent.team.office import Office
 from precedent.web.app import create_app
 from precedent.web.settings import Settings
@@ -28,7 +27,6 @@ PAGES = {
     "Results, filtered": "/cases/{case}/precedents?is.sex=F&max.age=11&age_in=months",
     "Gallery": "/?kind=skull&page={turn}",
     "Gallery, filtered": "/?kind=skull&is.sex=F&is.diagnosis=metopic&page={turn}",
-    "Case": "/cases/{case}",
     "Map": "/map?example={case}",
 }
 
@@ -73,7 +71,7 @@ def crowd(archive, url, ids):
         department.hire(archive, "viewer", name=name)
     environment, folders = (
         {"PRECEDENT_DATABASE_URL": url},
-        [real_data() / each for each in ("skull-infants/meshes", "vessel-arcade/segments-train/images")],
+        [real_data() / each for each in ("vessel-arcade/segments-train/images",)],
     )
     with ExitStack() as stack:
 
@@ -105,11 +103,12 @@ def crowd(archive, url, ids):
     print(f"  median {np.median(times):.2f} s, slowest {times.max():.2f} s")
 
 
-def main(scratch, new_url):
+def main(scratch, backup, new_url):
     found = []
     for size in SIZES:
-        with Archive(scratch / str(size), database_url=(url := new_url())) as archive:
-            ids = populate(archive, size)
+        Operations.restore(**backup, path=scratch / str(size), database_url=(url := new_url()))
+        with Archive(scratch / str(size), database_url=url) as archive:
+            ids = population.grow(archive, size, pictures=True)
             department.hire(archive, "viewer")
             found.append(costs(archive, ids))
             if size == SIZES[-1]:
@@ -122,6 +121,7 @@ def main(scratch, new_url):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, postgres.Cluster(postgres.programs()) as cluster:
+        backup = population.seed(Path(folder, "seed"))
         for name, new_url in (("SQLite", str), ("PostgreSQL", cluster.new_database)):
             print(name)
-            main(Path(folder, name), new_url)
+            main(Path(folder, name), backup, new_url)

@@ -1,3 +1,3 @@
-from precedent.cli import main
+from precedent.cli import run
 
-main(prog_name="precedent")
+run()

@@ -11,15 +11,13 @@ import platformdirs
 from precedent.descriptors import kind_named
 from precedent.indexer import corrections, embedding, tracing
 from precedent.indexer.analysis import anatomy_of
-from precedent.indexer.cluster import open_workers
-from precedent.indexer.describe import Description, describe
 from precedent.indexer.examples import names_a_case, resolve
-from precedent.indexer.ingest import Ingest, Ingested
 from precedent.indexer.readers import Rejected
 from precedent.query import filters, overview, staleness, volumes
 from precedent.query.answer import Answer, Example, Question
 from precedent.query.ask import ask
 from precedent.query.lookup import case_named
+from precedent.query.search import index_of
 from precedent.records.case import Case
 from precedent.records.errors import ArchiveError, NoArchiveError, RefusedError, UsageError
 from precedent.records.findings import Anatomy, Correction
@@ -29,11 +27,12 @@ from precedent.records.user import LOCAL_USER
 from precedent.records.view import Tissue, View
 from precedent.store import cases, clinical, models, pictures, predictors
 from precedent.store.catalog import Catalog, has_embedded_catalog
-from precedent.store.index import Index
 from precedent.store.pseudonyms import KEY_FILE, Pseudonyms
 from precedent.store.pseudonyms import load as load_pseudonyms
 
 if TYPE_CHECKING:
+    from precedent.indexer.describe import Description
+    from precedent.indexer.report import Ingested
     from precedent.indexer.sheets import ImportReport
     from precedent.indexer.training.correlate import Correlations
     from precedent.indexer.training.evaluate import Evaluation
@@ -83,7 +82,7 @@ class Archive:
         workers: int | None = None,
         replace: bool = False,
         scheduler: str | None = None,
-    ) -> list[Ingested]:
+    ) -> list["Ingested"]:
         """Add the scans in files, folders and zips, and say what became of each. It is safe to repeat."""
         return list(self.ingest_each(paths, kind=kind, workers=workers, replace=replace, scheduler=scheduler))
 
@@ -95,8 +94,11 @@ class Archive:
         workers: int | None = None,
         replace: bool = False,
         scheduler: str | None = None,
-    ) -> Iterator[Ingested]:
+    ) -> Iterator["Ingested"]:
         """Like `ingest`, but yields each scan as it is committed. It is safe to stop at any point."""
+        from precedent.indexer.cluster import open_workers
+        from precedent.indexer.ingest import Ingest
+
         # Other machines have another working folder.
         found = [each.absolute() if scheduler else each for each in _paths(paths)]
         with open_workers(workers, scheduler) as pool:
@@ -229,8 +231,10 @@ class Archive:
     @staticmethod
     def describe(
         paths: PathLike | Iterable[PathLike], *, kind: str | None = None, out: PathLike | None = None
-    ) -> list[Description]:
+    ) -> list["Description"]:
         """Measure scans without keeping them, and write their pictures under `out`. It needs no archive."""
+        from precedent.indexer.describe import describe
+
         return list(describe(_paths(paths), kind, Path(out) if out else None))
 
     def query(self, example: PathLike, *, kind: str | None = None, **question: Any) -> Answer:
@@ -311,7 +315,7 @@ class Archive:
         """Opening an index brings it up to date, which spares the next query that."""
         with self.catalog.reading() as tx:
             for model in models.all_active(tx):
-                Index(self.path, tx, model)
+                index_of(tx, self.path, model.kind)
 
     @cached_property
     def pseudonyms(self) -> Pseudonyms:

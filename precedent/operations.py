@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from precedent.archive import Archive, PathLike, place
 from precedent.indexer.cluster import open_workers
-from precedent.indexer.ingest import Ingest, Ingested
+from precedent.indexer.ingest import Ingest
 from precedent.indexer.pacs.order import Order
+from precedent.indexer.report import Ingested
 from precedent.indexer.upkeep import backup, check, erasure, merging
 from precedent.indexer.upkeep.backup import BackedUp, Restored
 from precedent.indexer.upkeep.check import Finding
@@ -47,7 +48,7 @@ class Operations:
 
     def echo(self, peer: Peer) -> None:
         """Raises PacsError unless it answers, and offers what a pull needs."""
-        from precedent.indexer.pacs.client import connect
+        from precedent.indexer.pacs.connecting import connect
 
         with closing(connect(peer)) as client:
             client.echo()

@@ -2,7 +2,7 @@
 
 import click
 
-from precedent.cli import COMMANDS, main
+from precedent.cli import NAMES, main
 
 _INTRODUCTION = """# Commands
 
@@ -19,7 +19,7 @@ Results go to stdout, and progress and notes to stderr. [JSON and Python](progra
 def reference() -> str:
     root = click.Context(main, info_name="precedent", terminal_width=110, **main.context_settings)
     sections = [_INTRODUCTION]
-    for name in COMMANDS:
+    for name in NAMES:
         command = main.get_command(root, name)
         assert command is not None
         context = click.Context(command, root, name)

@@ -1,12 +1,13 @@
 """The contract between a kind of case and the rest of Precedent."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from precedent.records.arrays import Floats
 from precedent.records.case import Case, Column
-from precedent.records.errors import SkippedError
+from precedent.records.errors import SkippedError, UsageError
 from precedent.records.findings import Anatomy, Calibrated, Correction, Findings, Norm
 from precedent.records.lumen import Lesion, Pixel, Trace
 from precedent.records.model import Facet, Parameters
@@ -90,7 +91,7 @@ class Tracer(Protocol):
         """A PNG of the trace on its frame, beside its profile."""
 
 
-class Kind(Protocol):
+class Kind(ABC):
     """Importing a kind costs nothing: its methods import what they need."""
 
     name: str
@@ -108,8 +109,8 @@ class Kind(Protocol):
     """Those that need no training."""
     facet_titles: Mapping[str, str]
     """Each facet of its own, in a clinician's words."""
-    learners: tuple[Learner, ...]
-    comparisons: tuple[Learner, ...]
+    learners: tuple[Learner, ...] = ()
+    comparisons: tuple[Learner, ...] = ()
     """Published descriptors that evaluation reports beside the facets."""
     label: str
     """The column to train on, if the user names none."""
@@ -118,26 +119,34 @@ class Kind(Protocol):
     trained_weights: Mapping[str, float]
     """Every facet's weight once there is a learned one, named `LEARNED`."""
 
-    calibrator: Calibrator | None
-    tracer: Tracer | None
+    calibrator: Calibrator | None = None
+    tracer: Tracer | None = None
+    remedy: str = "ingest a better scan"
+    """For a wrong result, if the kind has no parts to correct."""
 
+    @abstractmethod
     def analyse(self, scan: Any) -> Findings:
         """Of one of its `scans`. Raises OtherKindError if that shows something else, or else RefusedError."""
 
     def correct(self, anatomy: Anatomy, correction: Correction) -> Findings:
         """A stored case's findings as a user has corrected them. The corrections are kept in the anatomy."""
+        raise UsageError(f"a {self.name} case has no parts to correct; {self.remedy}")
 
     def keep_corrections(self, old: Anatomy, new: Findings) -> Findings:
         """The findings from a new copy of a scan, with what users corrected in the old."""
+        return new
 
+    @abstractmethod
     def embed(self, anatomy: Anatomy) -> Mapping[str, Floats]:
         """Each facet as (views, width), scaled so that two cases picked at random lie about 1 apart."""
 
+    @abstractmethod
     def compare(self, one: Anatomy, other: Anatomy) -> Mapping[str, object]:
         """What the kind's web page needs to show two cases together, beyond their renderings, as JSON would hold it."""
 
     def norms(self, measurements: Mapping[str, float], facts: Facts) -> Mapping[str, Norm]:
         """Reference values for those measurements that have one at the patient's age."""
+        return {}
 
 
 def of_the_whole(kind: Kind) -> list[Measure]:

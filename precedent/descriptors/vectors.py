@@ -19,3 +19,8 @@ def vectorise(model: Model, anatomy: Anatomy) -> Floats:
 def fixed_weights(model: Model) -> Floats:
     """The weights under which a model ranks as it would untrained."""
     return model.weights_of({facet.name: facet.weight for facet in kind_named(model.kind).facets})
+
+
+def closeness_weights(model: Model) -> Floats:
+    """Those by which it is judged whether a precedent is close."""
+    return model.radii.weights if model.radii else fixed_weights(model)

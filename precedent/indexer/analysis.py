@@ -12,6 +12,7 @@ from precedent.indexer.readers import Item, Rejected, find
 from precedent.indexer.workers import Workers
 from precedent.records.errors import RefusedError, SkippedError, UsageError
 from precedent.records.findings import Anatomy, Findings
+from precedent.store.arrays import Packed, pack
 
 _WORTH_WORKERS = 4  # Fewer scans are done before other processes have started.
 
@@ -32,6 +33,14 @@ def analyse(item: Item, kind: str | None, *, masks: bool = False) -> Analysed | 
     except Exception as error:
         # Only the error's type is told, since its text might quote a header.
         return rejected(item, RefusedError(f"its analysis failed ({type(error).__name__}); please report this"))
+
+
+def analyse_to_keep(item: Item, kind: str | None) -> Analysed | Rejected:
+    """With its anatomy packed, which would otherwise fall to the one process that writes."""
+    done = analyse(item, kind)
+    if isinstance(done, Rejected):
+        return done
+    return Analysed(item, replace(done.findings, anatomy=Packed(pack(done.findings.anatomy))))
 
 
 def collect(workers: Workers, item: Item, future: "Future[Analysed | Rejected]") -> Analysed | Rejected:

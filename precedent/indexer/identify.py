@@ -11,6 +11,8 @@ from precedent.store.catalog import Transaction
 from precedent.store.enrolment import Entry
 from precedent.store.pseudonyms import Handle, Pseudonyms
 
+BARRED = "its patient has been erased or has opted out"
+
 
 def entry(item: Item, pseudonyms: Pseudonyms) -> Entry:
     study_uid = item.facts.study_uid
@@ -37,6 +39,8 @@ def is_barred(
     tx: Transaction, pseudonyms: Pseudonyms, identity: Identity | None, study_uid: str | None, case: str | None = None
 ) -> bool:
     """Whether the patient has been erased, or has opted out."""
+    if not people.are_any_barred(tx):
+        return False
     mrn = pseudonyms.mrn(identity)
     asked = {
         people.CASE: case,

@@ -4,15 +4,17 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from precedent.descriptors import kind_named
 from precedent.indexer import analysis, corrections, embedding, identify
 from precedent.indexer.analysis import Analysed
 from precedent.indexer.readers import Item, Rejected, find
+from precedent.indexer.report import Ingested
+from precedent.indexer.revisits import Revisits
 from precedent.indexer.workers import Workers
 from precedent.records.errors import RefusedError
 from precedent.store import cases, enrolment, models, people, refusals, settings
@@ -20,28 +22,7 @@ from precedent.store.catalog import Catalog, Transaction
 from precedent.store.enrolment import Entry
 from precedent.store.pseudonyms import NAME_SCHEMES, Handle, Pseudonyms
 
-Status = Literal["added", "updated", "unchanged", "skipped", "refused"]
 Mark = TypeVar("Mark")
-_BARRED = "its patient has been erased or has opted out"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Ingested:
-    """What became of one scan. By the time it is reported, it is committed."""
-
-    source: str
-    status: Status
-    reason: str | None = None
-    kind: str | None = None
-    case: str | None = None
-    name: str | None = None
-    """The file name that is now stored, if the scan has no DICOM header."""
-    flags: tuple[str, ...] = ()
-    files: int = field(default=1, repr=False)
-    may_pass: bool = field(default=False, repr=False)
-
-    def to_json(self) -> dict[str, object]:
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
 
 
 @dataclass(frozen=True)
@@ -56,8 +37,12 @@ class Ingest:
         self._catalog, self._pseudonyms, self._kind = catalog, pseudonyms, kind and kind_named(kind).name
 
     def run(self, paths: Sequence[Path], workers: Workers) -> Iterator[Ingested]:
-        tally: Counter[str] = Counter()
-        for each in self.take(find(paths, map=workers.map), workers):
+        tally, revisits = Counter[str](), Revisits(self._catalog, self._pseudonyms, self._kind)
+        for each in self.take(find(paths, map=workers.map, sieve=None if self._replace else revisits), workers):
+            revisits.note(each)
+            tally[each.status] += 1
+            yield each
+        for each in revisits.finish():
             tally[each.status] += 1
             yield each
         self.note(tally)
@@ -91,12 +76,12 @@ class Ingest:
         if renamed:
             with self._catalog.writing() as tx:
                 enrolment.add_handles(tx, entry.case, _names(entry))
-        return unchanged or _Started(found, workers.submit(analysis.analyse, found, self._kind))
+        return unchanged or _Started(found, workers.submit(analysis.analyse_to_keep, found, self._kind))
 
     def _unchanged(self, tx: Transaction, item: Item, entry: Entry) -> Ingested | None:
         """Unless there is something to store."""
         if identify.is_barred(tx, self._pseudonyms, item.identity, item.facts.study_uid, entry.case):
-            return Ingested(source=item.source, status="skipped", reason=_BARRED, files=item.size)
+            return Ingested(source=item.source, status="skipped", reason=identify.BARRED, files=item.size)
         stored = enrolment.stored(tx, entry.case)
         if stored is None or self._replace or self._kind not in (None, stored.kind):
             return None
@@ -105,7 +90,7 @@ class Ingest:
                 "a fuller copy, with more slices or with landmarks, is stored; --replace puts this one in its place"
             )
         elif (stored.version, stored.analysis_version) == (entry.version, kind_named(stored.kind).analysis_version):
-            reason = "already stored"
+            reason = enrolment.ALREADY_STORED
         else:
             return None
         return Ingested(

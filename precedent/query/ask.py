@@ -13,16 +13,15 @@ from precedent.query.answer import Answer, Example, Precedent, Question
 from precedent.query.cohort import Cohort
 from precedent.query.labels import default_label
 from precedent.query.lookup import case_named
-from precedent.query.search import Hit, Search
+from precedent.query.search import Hit, Search, index_of
 from precedent.records.arrays import Floats
 from precedent.records.case import Case
 from precedent.records.errors import UsageError
 from precedent.records.filter import NOT_AFTER_SURGERY, STAGE
 from precedent.records.model import Model
-from precedent.store import cases, clinical, models, vectors
+from precedent.store import clinical, models, vectors
 from precedent.store.candidates import Eligibility
 from precedent.store.catalog import Transaction
-from precedent.store.index import Index
 
 
 def ask(tx: Transaction, archive: Path, example: Example, question: Question, *, files: bool) -> Answer:
@@ -32,7 +31,7 @@ def ask(tx: Transaction, archive: Path, example: Example, question: Question, *,
     if both := next((case for case in like if case in unlike), None):
         raise UsageError(f"{both.name or both.id} is given as both like and unlike; choose one")
     plain = Search(
-        index=Index(archive, tx, model),
+        index=index_of(tx, archive, model.kind),
         views=views_of(tx, model, example),
         weights=steering.weights(model, question.weights),
         eligibility=Eligibility(
@@ -89,12 +88,11 @@ def _steered_by(tx: Transaction, names: Sequence[str], kind: str) -> list[Case]:
 def _precedents(
     tx: Transaction, archive: Path | None, subject: Case, search: Search, hits: Sequence[Hit], cohort: Cohort
 ) -> list[Precedent]:
-    found = cases.get(tx, [hit.case for hit in hits])
-    later = overview.after_surgery(tx, list(found.values()))
+    later = overview.after_surgery(tx, [hit.case for hit in hits])
     similarities = cohort.similarities(np.array([hit.distance for hit in hits]), search.weights)
     results = []
     for rank, (hit, similarity) in enumerate(zip(hits, similarities, strict=True), start=1):
-        case, parts = found[hit.case], (hit.parts / (hit.parts.sum() or 1)).tolist()
+        case, parts = hit.case, (hit.parts / (hit.parts.sum() or 1)).tolist()
         shares = dict(zip((facet.name for facet in search.model.facets), parts, strict=True))
         results.append(
             Precedent(

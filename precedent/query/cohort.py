@@ -15,6 +15,7 @@ from precedent.records.filter import NOT_AFTER_SURGERY, NOT_EXCLUDED
 from precedent.records.model import Model
 from precedent.store import vectors
 from precedent.store.catalog import Transaction
+from precedent.store.memo import remembered
 
 SAMPLE = 256
 
@@ -27,11 +28,12 @@ class Cohort:
     cases: Sequence[str]
     measurements: Sequence[Mapping[str, float]]
 
-    @classmethod
-    def draw(cls, tx: Transaction, model: Model) -> "Cohort":
+    @staticmethod
+    @remembered
+    def draw(tx: Transaction, model: Model) -> "Cohort":
         known = vectors.sample(tx, model, [NOT_AFTER_SURGERY, NOT_EXCLUDED], SAMPLE)
         _, patients = np.unique([row.patient for row in known], return_inverse=True)
-        return cls(
+        return Cohort(
             model,
             np.array([row.views for row in known]),
             patients,
@@ -53,7 +55,7 @@ class Cohort:
         """For each distance, the share of pairs of patients that are further apart; none until there is a pair."""
         if len(set(self.patients)) < 2:
             return [None] * len(distances)
-        pairs = np.sort(self._distances(weights)[self.patients[:, None] < self.patients]) + 1e-3  # Ties count as alike.
+        pairs = self._usual_pairs if (weights == self.model.weights).all() else self._pairs(weights)
         shares: list[float | None] = np.interp(distances, np.r_[0, pairs], np.linspace(1, 0, len(pairs) + 1)).tolist()
         return shares
 
@@ -67,6 +69,13 @@ class Cohort:
         if len(set(patients)) < 3:
             return None
         return nnd.radius(np.where(patients[:, None] == patients, np.inf, distances).min(axis=1))
+
+    @cached_property
+    def _usual_pairs(self) -> Floats:
+        return self._pairs(self.model.weights)
+
+    def _pairs(self, weights: Floats) -> Floats:
+        return np.sort(self._distances(weights)[self.patients[:, None] < self.patients]) + 1e-3  # Ties count as alike.
 
     def _distances(self, weights: Floats) -> Floats:
         return self.model.distances(self.vectors, self.vectors, weights)

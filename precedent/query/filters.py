@@ -14,6 +14,7 @@ from precedent.records.errors import UsageError
 from precedent.records.filter import FACT_FIELDS, KIND, PATIENT, SUBCLASS, Field, Filter, Operator
 from precedent.store import cases, clinical, models
 from precedent.store.catalog import Transaction
+from precedent.store.memo import remembered
 
 LONGEST = 1000
 MOST = 50
@@ -42,8 +43,13 @@ def read(tx: Transaction, texts: Sequence[str]) -> list[Filter]:
     """Parsed against the fields that the archive has."""
     if not texts:
         return []
+    return parse(texts, _known(tx))
+
+
+@remembered
+def _known(tx: Transaction) -> dict[str, Field]:
     subclasses = [name for model in models.all_active(tx) if model.subclasses for name in model.subclasses.names]
-    return parse(texts, fields(clinical.columns(tx), subclasses))
+    return fields(clinical.columns(tx), subclasses)
 
 
 def why_none(tx: Transaction, texts: Sequence[str]) -> list[str]:

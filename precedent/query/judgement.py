@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from precedent.descriptors.vectors import fixed_weights
+from precedent.descriptors.vectors import closeness_weights
 from precedent.learning import nnd
 from precedent.query.cohort import Cohort
 from precedent.query.labels import trained_label
@@ -11,7 +11,7 @@ from precedent.query.search import Search
 from precedent.records.case import Value, word
 from precedent.records.filter import NOT_AFTER_SURGERY, Field, Filter
 from precedent.records.prediction import Prediction
-from precedent.store import cases, clinical, vectors
+from precedent.store import clinical, vectors
 from precedent.store.candidates import Eligibility
 from precedent.store.catalog import Transaction
 
@@ -19,13 +19,13 @@ from precedent.store.catalog import Transaction
 def is_close(tx: Transaction, search: Search, cohort: Cohort) -> bool | None:
     """Among the eligible cases, and whatever the search's weights. None if the archive is too small to tell."""
     model = search.model
-    search = replace(search, weights=model.radii.weights if model.radii else fixed_weights(model))
+    search = replace(search, weights=closeness_weights(model))
     hits = search.nearest(tx, 1)
     if not hits:
         return False
     if model.radii is None:
         return None if cohort.usual_reach is None else hits[0].distance <= cohort.usual_reach
-    nearest = cases.get(tx, [hits[0].case])[hits[0].case]
+    nearest = hits[0].case
     strangers = Eligibility(
         filters=[NOT_AFTER_SURGERY],
         not_cases=search.eligibility.not_cases,
@@ -51,8 +51,8 @@ def predict(tx: Transaction, search: Search, cohort: Cohort) -> tuple[dict[str, 
 
     # The classifier must choose one of its own classes, and is as sure of itself about a stranger.
     if any(word(each) not in classes for each in values):
-        for nearest in cases.get(tx, [hit.case for hit in among(values).nearest(tx, 1)]).values():
-            if (label := model.class_of(nearest.clinical)) not in classes:
+        for nearest in among(values).nearest(tx, 1):
+            if (label := model.class_of(nearest.case.clinical)) not in classes:
                 return {}, [
                     f"No estimate of {column.name}: the nearest labelled case is {label}, "
                     "a class that was too rare to learn or came after training."

@@ -2,23 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
+from precedent.descriptors.vectors import closeness_weights
 from precedent.records.arrays import Floats, Ints
+from precedent.records.case import Case
 from precedent.records.model import Model
-from precedent.store import candidates
+from precedent.store import candidates, models
 from precedent.store.candidates import Eligibility
 from precedent.store.catalog import Transaction
-from precedent.store.index import Index
+from precedent.store.index import CorruptIndexError, Index
+from precedent.store.memo import remembered
+from precedent.store.vectors import first_views
 
-_WIDEN = 16
-_MOST_UNFILTERED = 20_000  # If this many rows hold too few eligible ones, it is quicker to list those first.
+_FIRST, _EACH = 60, 8  # Rows for the index to look at: at least, and for each patient that is wanted.
+_WIDEN = 2, 20
+_MOST_UNFILTERED, _LISTED_FOR_ONE = 9000, 30
+"""Beyond so many rows it is quicker to list the eligible first, as looking one up costs about so many of a listing."""
+_ASKED_AT_ONCE = 4000
+_SPARE = 2  # Cases to fetch beyond those wanted, as a patient may have several.
 
 
 @dataclass(frozen=True, eq=False)
 class Hit:
-    case: str
+    case: Case
     parts: Floats
     """Each facet's weighted squared distance."""
 
@@ -27,8 +36,16 @@ class Hit:
         return float(np.sqrt(self.parts.sum()))
 
 
-class _CorruptIndexError(Exception):
-    """The index and the catalog disagree about a vector."""
+def index_of(tx: Transaction, archive: Path, kind: str) -> Index:
+    """Opening one brings it up to date."""
+    (index := _opened(tx, archive, kind)).refresh(tx)
+    return index
+
+
+@remembered
+def _opened(tx: Transaction, archive: Path, kind: str) -> Index:
+    model = models.required(tx, kind)
+    return Index(archive, tx, model, [model.weights, closeness_weights(model)])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -46,38 +63,38 @@ class Search:
         """One case for each patient, nearest first; fewer than k only if no more are eligible."""
         try:
             return self._nearest(tx, k)
-        except _CorruptIndexError:
+        except CorruptIndexError:
             self.index.load(tx, rebuild=True)
             return self._nearest(tx, k)
 
     def _nearest(self, tx: Transaction, k: int) -> list[Hit]:
-        # Ask the index for more rows each time, until the k-th eligible patient is nearer than any row left out.
-        slack = 1e-5 * (1 + float((self.model.squares(self.views) @ self.weights).max()))  # What float32 may be off by.
-        for count, among in self._widening(tx, k):
-            rows, squares = self.index.nearest(self.views, self.weights, count, among)
-            found = candidates.among(tx, self.model, self.eligibility, rows)
-            parts = closest_view(self.model, self.views, found.vectors, self.weights)
-            exact = parts.sum(axis=1)
-            proposed = dict(zip(rows.tolist(), squares, strict=True))
-            if not np.allclose([proposed[row] for row in found.rows], exact, rtol=1e-3, atol=10 * slack):
-                raise _CorruptIndexError
-            by_patient: dict[str, Hit] = {}
-            for at in np.lexsort((found.cases, exact)):
-                by_patient.setdefault(found.patients[at], Hit(found.cases[at], parts[at]))
-            hits = list(by_patient.values())[:k]
-            if len(rows) < count or (len(hits) == k and hits[-1].parts.sum() < squares[-1] - slack):
-                break
-        return hits
-
-    def _widening(self, tx: Transaction, k: int) -> Iterator[tuple[int, Ints | None]]:
-        count = 4 * k + 16
-        while count <= _MOST_UNFILTERED:
-            yield count, None
-            count *= _WIDEN
-        eligible, count = candidates.all_rows(tx, self.model, self.eligibility), 4 * k + 16
+        by_patient: dict[str, Hit] = {}
+        count, seen = _FIRST + _EACH * k, np.zeros(0, int)
         while True:
-            yield count, eligible
-            count *= _WIDEN
+            if count <= max(_MOST_UNFILTERED, len(self.index) / _LISTED_FOR_ONE):
+                near = self.index.nearest(self.views, self.weights, count)
+            else:
+                near = self.index.among(self.views, self.weights, candidates.likely(tx, self.model, self.eligibility))
+            is_new = ~np.isin(near.rows, seen) if len(seen) else slice(None)
+            for hit in self._eligible(tx, near.rows[is_new], near.squares[is_new], k + _SPARE):
+                by_patient.setdefault(hit.case.patient, hit)
+                if len(by_patient) == k:
+                    return list(by_patient.values())
+            if near.is_all:
+                return list(by_patient.values())
+            seen, count = near.rows, int(count * np.clip(2 * k / (len(by_patient) + 0.1), *_WIDEN))
+
+    def _eligible(self, tx: Transaction, rows: Ints, squares: Floats, at_once: int) -> Iterator[Hit]:
+        while len(rows):
+            found = candidates.first(tx, self.eligibility, rows[:_ASKED_AT_ONCE], at_once)
+            vectors = first_views(self.model, [each.views for each in found])
+            parts = closest_view(self.model, self.views, vectors, self.weights)
+            exact = parts.sum(axis=1)
+            if not (np.abs(squares[[each.place for each in found]] - exact) <= 1e-4 * exact + 1e-7).all():
+                raise CorruptIndexError
+            yield from (Hit(each.case, own) for each, own in zip(found, parts, strict=True))
+            done = found[-1].place + 1 if len(found) == at_once else _ASKED_AT_ONCE
+            rows, squares = rows[done:], squares[done:]
 
 
 def closest_view(model: Model, views: Floats, vectors: Floats, weights: Floats) -> Floats:

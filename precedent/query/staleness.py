@@ -3,22 +3,30 @@
 from precedent.query import readings
 from precedent.query.labels import default_label
 from precedent.records.case import Column, word
-from precedent.records.filter import Field, matchable
+from precedent.records.filter import Field, Filter, matchable
 from precedent.records.model import Model
 from precedent.store import cases, clinical, predictors, vectors
 from precedent.store.catalog import Transaction
+from precedent.store.memo import remembered
 
 _WORTH_TRAINING = 20  # Cases.
 _GROWTH, _RELABELLING = 0.25, 0.1
 _FEW = 5
+_MOST_COUNTED = 10_000  # The figures for a larger archive are estimated from so many.
 
 
 def class_counts(tx: Transaction, kind: str, column: Column | None) -> tuple[int, dict[str, int]]:
     """How many matchable cases there are, and how many have each value of a column."""
-    counts = cases.tally(tx, _field(column), matchable(kind)) if column else {}
-    return cases.count(tx, matchable(kind)), {
-        word(value): count for value, count in counts.items() if value is not None
-    }
+    sampled, scale = _sampled(tx, kind)
+    counts = cases.tally(tx, _field(column), sampled) if column else {}
+    named = {word(value): round(scale * count) for value, count in counts.items() if value is not None}
+    return round(scale * cases.count(tx, sampled)), named
+
+
+@remembered
+def _sampled(tx: Transaction, kind: str) -> tuple[list[Filter], float]:
+    chosen, scale = cases.sample_of(tx, kind, _MOST_COUNTED)
+    return [*matchable(kind), *chosen], scale
 
 
 def training_due(tx: Transaction, model: Model) -> str | None:
@@ -39,7 +47,8 @@ def training_due(tx: Transaction, model: Model) -> str | None:
             return f"{paired.column} has changed"
     if column is None:
         return None
-    changed = vectors.relabelled(tx, model, _field(column), matchable(model.kind))
+    sampled, scale = _sampled(tx, model.kind)
+    changed = round(scale * vectors.relabelled(tx, model, _field(column), sampled))
     has_new_class = any(count >= _FEW for name, count in counts.items() if name not in model.training.classes)
     if has_new_class or changed >= max(_FEW, _RELABELLING * sum(model.training.class_counts)):
         return f"{column.name} is new or changed for {changed:,} case{'s' * (changed != 1)}"

@@ -30,6 +30,7 @@ class Filter:
 
 
 STAGE = Field("stage", "stage", "category", ("before", "after", "unknown"))
+ID = Field("id", "fact", "text")
 PATIENT = Field("patient", "fact", "text")
 SUBCLASS = Field("subclass", "subclass", "category")
 AGE = Field("age_months", "fact", "number")

@@ -1,21 +1,28 @@
 """Which of the index's rows may be shown as precedents."""
 
+import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
 
-from precedent.records.arrays import Floats, Ints
-from precedent.records.filter import Filter
+from precedent.records.arrays import Ints
+from precedent.records.case import Case
+from precedent.records.filter import NOT_AFTER_SURGERY, Filter
 from precedent.records.model import Model
-from precedent.store.catalog import Transaction, batches
+from precedent.store import clinical
+from precedent.store.cases import CASES, case_of
+from precedent.store.catalog import Transaction
 from precedent.store.filters import passes
+from precedent.store.memo import remembered
 from precedent.store.schema import cases, vectors
-from precedent.store.vectors import first_views
 
 _SIBLING = cases.alias("sibling")
+_LISTINGS_KEPT = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,35 +31,82 @@ class Eligibility:
     not_cases: Collection[str] = ()
     not_patients: Collection[str] = ()
 
-
-@dataclass(frozen=True, eq=False)
-class Candidates:
-    rows: list[int]
-    cases: list[str]
-    patients: list[str]
-    vectors: Floats
+    @property
+    def values(self) -> dict[str, object]:
+        return {"not_cases": list(self.not_cases), "not_patients": list(self.not_patients)}
 
 
-def among(tx: Transaction, model: Model, eligibility: Eligibility, rows: Ints) -> Candidates:
-    """Those of the index's rows that still exist and are eligible, with the catalog's own copy of each vector."""
-    query = _eligible(eligibility, vectors.c.id, cases.c.id, cases.c.patient, vectors.c.views)
-    found = [row for batch in batches(rows.tolist()) for row in tx.execute(query.where(vectors.c.id.in_(batch)))]
-    ids, case_ids, patients, blobs = ([row[column] for row in found] for column in range(4))
-    return Candidates(ids, case_ids, patients, first_views(model, blobs))
+class Candidate(NamedTuple):
+    place: int
+    """Among the rows that were asked about."""
+    case: Case
+    views: bytes
 
 
-def all_rows(tx: Transaction, model: Model, eligibility: Eligibility) -> Ints:
-    query = _eligible(eligibility, vectors.c.id).where(vectors.c.model_id == model.id)
-    return np.fromiter(tx.scalars(query), np.int64)
+def first(tx: Transaction, eligibility: Eligibility, rows: Ints, most: int) -> list[Candidate]:
+    """The first of the index's rows that still exist and are eligible, with the catalog's own copy of each vector."""
+    query = _in_order(tx.dialect.name, tuple(eligibility.filters), most)
+    found, columns = tx.execute(query, eligibility.values | {"rows": json.dumps(rows.tolist())}), clinical.columns(tx)
+    return [Candidate(row["place"], case_of(row, columns), row["views"]) for row in found.mappings().all()]
 
 
-def _eligible(eligibility: Eligibility, *columns: sa.ColumnElement[Any]) -> sa.Select[Any]:
+def likely(tx: Transaction, model: Model, eligibility: Eligibility) -> Ints:
+    """Every eligible row, among others: what few fail, and is slow to ask, is left for `first`."""
+    filters, lately = tuple(each for each in eligibility.filters if each != NOT_AFTER_SURGERY), _listings(tx)
+    if (rows := lately.get((model.id, filters))) is None:
+        query = sa.select(vectors.c.id).select_from(_InTurn(cases, vectors))
+        rows = np.fromiter(tx.scalars(query.where(passes(cases, filters), vectors.c.model_id == model.id)), np.int64)
+        if len(lately) > _LISTINGS_KEPT:
+            lately.clear()
+        lately[model.id, filters] = rows
+    return rows
+
+
+@remembered
+def _listings(tx: Transaction) -> dict[object, Ints]:
+    """One answer makes several searches, and a user refines it with more."""
+    return {}
+
+
+@lru_cache(64)  # It takes longer to build than to run.
+def _in_order(dialect: str, filters: tuple[Filter, ...], most: int) -> sa.Select[Any]:
+    """The rows are one value, so the statement never changes, and the database can stop at the last needed."""
+    rows = sa.bindparam("rows", type_=sa.Text)
+    place: sa.ColumnElement[int]
+    if dialect == "sqlite":
+        listed = sa.func.json_each(rows).table_valued("value", "key")
+        place, order = listed.c.key, None
+    else:
+        elements = sa.func.json_array_elements_text(sa.cast(rows, sa.JSON))
+        listed = elements.table_valued("value", with_ordinality="number").render_derived()
+        place, order = listed.c.number - 1, listed.c.number
+    joined = _InTurn(_InTurn(listed, vectors, vectors.c.id == sa.cast(listed.c.value, sa.BigInteger)), cases)
+    query = CASES.add_columns(place.label("place"), vectors.c.views).select_from(joined).where(_eligible(filters))
+    return query.order_by(order).limit(sa.literal_column(str(most)))
+
+
+class _InTurn(sa.Join):
+    """SQLite loops over a CROSS JOIN's tables in the order written, so its rows need no sorting."""
+
+    inherit_cache = True
+
+
+@compiles(_InTurn, "sqlite")
+def _cross_join(join: _InTurn, compiler: Any, **options: Any) -> str:
+    return " CROSS JOIN ".join(compiler.visit_join(join, **options).rsplit(" JOIN ", 1))
+
+
+def _eligible(filters: Sequence[Filter]) -> sa.ColumnElement[bool]:
+    not_cases, not_patients = (
+        sa.bindparam(each, type_=sa.Text, expanding=True) for each in ("not_cases", "not_patients")
+    )
+
     def allowed(table: sa.FromClause) -> sa.ColumnElement[bool]:
         return sa.and_(
             ~table.c.excluded,
-            passes(table, eligibility.filters),
-            table.c.id.not_in(list(eligibility.not_cases)),
-            table.c.patient.not_in(list(eligibility.not_patients)),
+            passes(table, filters),
+            table.c.id.not_in(not_cases),
+            table.c.patient.not_in(not_patients),
         )
 
     # Of several reconstructions of one study, the best eligible one speaks for all.
@@ -62,4 +116,4 @@ def _eligible(eligibility: Eligibility, *columns: sa.ColumnElement[Any]) -> sa.S
         _SIBLING.c.quality > cases.c.quality,
         allowed(_SIBLING),
     )
-    return sa.select(*columns).select_from(vectors.join(cases)).where(allowed(cases), ~outdone)
+    return allowed(cases) & ~outdone

@@ -1,13 +1,13 @@
 """Reading cases from the catalog."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
 from precedent.records.case import Case, Column, Value
-from precedent.records.filter import Field, Filter
+from precedent.records.filter import ID, KIND, Field, Filter
 from precedent.records.findings import Anatomy
 from precedent.records.patient import Facts
 from precedent.store import clinical, schema
@@ -17,23 +17,23 @@ from precedent.store.filters import passes, stage, stored, subclass
 from precedent.store.pseudonyms import Handle
 from precedent.store.schema import cases
 
-_CASES = sa.select(cases, stage(cases).label("stage"), subclass(cases).label("subclass"))
+CASES = sa.select(cases, stage(cases).label("stage"), subclass(cases).label("subclass"))
 
 
 def get(tx: Transaction, ids: Sequence[str]) -> dict[str, Case]:
     """The cases that exist among `ids`."""
     columns = clinical.columns(tx)
-    rows = (row for batch in batches(ids) for row in tx.execute(_CASES.where(cases.c.id.in_(batch))))
-    return {row.id: _case(row, columns) for row in rows}
+    rows = (row for batch in batches(ids) for row in tx.execute(CASES.where(cases.c.id.in_(batch))))
+    return {row.id: case_of(row._mapping, columns) for row in rows}
 
 
 def matching(tx: Transaction, filters: Sequence[Filter]) -> Iterator[Case]:
     """Every case that passes the filters, by kind, name and date, read a little at a time."""
     columns = clinical.columns(tx)
-    query = _CASES.where(passes(cases, filters))
+    query = CASES.where(passes(cases, filters))
     query = query.order_by(cases.c.kind, cases.c.name.nulls_last(), cases.c.study_date.nulls_last(), cases.c.id)
     for row in tx.execute(query.execution_options(yield_per=1000)):
-        yield _case(row, columns)
+        yield case_of(row._mapping, columns)
 
 
 def newest(tx: Transaction, filters: Sequence[Filter], skip: int, count: int) -> list[Case]:
@@ -42,6 +42,15 @@ def newest(tx: Transaction, filters: Sequence[Filter], skip: int, count: int) ->
     ids = list(tx.scalars(query.offset(skip).limit(count)))
     found = get(tx, ids)
     return [found[each] for each in ids]
+
+
+def sample_of(tx: Transaction, kind: str, size: int) -> tuple[list[Filter], float]:
+    """What picks so many of a kind's cases at random, as ids are keyed hashes; and how many cases each stands for."""
+    total = count(tx, [Filter(KIND, "=", (kind,))])
+    if total <= size:
+        return [], 1
+    bound = tx.scalar(sa.select(cases.c.id).where(cases.c.kind + "" == kind).order_by(cases.c.id).offset(size).limit(1))
+    return [Filter(ID, ">", ("",)), Filter(ID, "<", (str(bound),))], total / size
 
 
 def look_up(tx: Transaction, wanted: Iterable[Handle]) -> dict[Handle, list[str]]:
@@ -115,26 +124,27 @@ def count(tx: Transaction, filters: Sequence[Filter] = (), having: Field | None 
     return tx.execute(sa.select(counted).select_from(cases).where(passes(cases, filters))).scalar_one()
 
 
-def _case(row: Any, columns: Sequence[Column]) -> Case:
-    present = [column for column in columns if column.name in row.clinical]
+def case_of(row: Mapping[Any, Any], columns: Sequence[Column]) -> Case:
+    values = row["clinical"]
+    present = [column for column in columns if column.name in values]
     return Case(
-        id=row.id,
-        kind=row.kind,
-        patient=row.patient,
-        name=row.name,
+        id=row["id"],
+        kind=row["kind"],
+        patient=row["patient"],
+        name=row["name"],
         facts=Facts(
-            age_months=row.age_months,
-            sex=row.sex,
-            study_date=row.study_date,
-            study_uid=row.study_uid,
-            generated=row.generated,
+            age_months=row["age_months"],
+            sex=row["sex"],
+            study_date=row["study_date"],
+            study_uid=row["study_uid"],
+            generated=row["generated"],
         ),
-        measurements=row.measurements,
-        traits=row.traits,
-        stage=row.stage,
-        subclass=row.subclass,
-        excluded=row.excluded,
-        flags=tuple(row.flags),
-        labels={column.name: row.clinical[column.name] for column in present if column.role == "label"},
-        outcomes={column.name: row.clinical[column.name] for column in present if column.role == "outcome"},
+        measurements=row["measurements"],
+        traits=row["traits"],
+        stage=row["stage"],
+        subclass=row["subclass"],
+        excluded=row["excluded"],
+        flags=tuple(row["flags"]),
+        labels={column.name: values[column.name] for column in present if column.role == "label"},
+        outcomes={column.name: values[column.name] for column in present if column.role == "outcome"},
     )

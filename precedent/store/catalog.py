@@ -10,12 +10,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
 from precedent.records.errors import ArchiveError, BusyError, DamagedError
-from precedent.store import schema, settings
+from precedent.store import memo, schema, settings
 
 T = TypeVar("T")
 Transaction = sa.Connection
@@ -34,6 +34,10 @@ class Catalog:
         self._folder, self._embedded = folder, not url
         self._turn = threading.Lock()  # Threads queue here, where SQLite would have them sleep and try again.
         self._engine = _postgresql(url) if url else _sqlite(folder / SQLITE_FILE)
+        snapshot: dict[str, Any] = (
+            {} if self._embedded else {"isolation_level": "REPEATABLE READ", "postgresql_readonly": True}
+        )
+        self._reader = self._engine.execution_options(**snapshot, **{memo.OPTION: memo.Memo()})
         self.location = str(folder / SQLITE_FILE if self._embedded else self._engine.url.set("postgresql", query={}))
         with self.reading() as tx:
             current = _revision(tx) == schema.REVISION
@@ -46,8 +50,9 @@ class Catalog:
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
         """One unchanging view of the catalog, which neither waits for writers nor holds them up."""
-        start = "BEGIN" if self._embedded else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
-        with self._transaction(start) as tx:
+        with self._explained(), self._reader.begin() as tx:
+            if self._embedded:
+                tx.exec_driver_sql("BEGIN")
             yield tx
 
     @contextmanager

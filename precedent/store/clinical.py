@@ -11,6 +11,7 @@ from precedent.records.case import Column, Value
 from precedent.records.errors import UsageError
 from precedent.store import schema
 from precedent.store.catalog import Transaction, batches
+from precedent.store.memo import remembered
 from precedent.store.pseudonyms import Handle
 from precedent.store.schema import cases, handles
 
@@ -31,6 +32,7 @@ class Chart:
     clinical: Mapping[str, Value]
 
 
+@remembered
 def columns(tx: Transaction) -> list[Column]:
     """In the order in which they were first imported."""
     rows = tx.execute(schema.columns.select().order_by(schema.columns.c.position))

@@ -16,6 +16,11 @@ from precedent.store.catalog import Transaction, batches
 from precedent.store.pseudonyms import NAME_SCHEMES, Handle
 from precedent.store.schema import cases, handles
 
+ALREADY_STORED = "already stored"
+_STORED = sa.select(cases.c.kind, cases.c.version, cases.c.analysis_version, cases.c.parts).where(
+    cases.c.id == sa.bindparam("id")
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
@@ -41,9 +46,7 @@ class Stored:
 
 
 def stored(tx: Transaction, case_id: str) -> Stored | None:
-    row = tx.execute(
-        sa.select(cases.c.kind, cases.c.version, cases.c.analysis_version, cases.c.parts).where(cases.c.id == case_id)
-    ).first()
+    row = tx.execute(_STORED, {"id": case_id}).first()
     return Stored(*row) if row else None
 
 

@@ -13,6 +13,7 @@ from precedent.records.learned import Calibration, Classifier, Projection, Radii
 from precedent.records.model import Facet, Model
 from precedent.store.arrays import Packed, pack
 from precedent.store.catalog import Transaction
+from precedent.store.memo import remembered
 from precedent.store.schema import models
 
 _PARTS = {
@@ -25,6 +26,7 @@ _PARTS = {
 }
 
 
+@remembered
 def active(tx: Transaction, kind: str) -> Model | None:
     row = tx.execute(models.select().where(models.c.kind == kind, models.c.active)).first()
     return _model(row) if row else None
@@ -36,6 +38,7 @@ def required(tx: Transaction, kind: str) -> Model:
     raise ArchiveError(f"the archive has no {kind} cases; add some with `precedent ingest`")
 
 
+@remembered
 def all_active(tx: Transaction) -> list[Model]:
     return [_model(row) for row in tx.execute(models.select().where(models.c.active).order_by(models.c.kind))]
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 import sqlalchemy as sa
 
 from precedent.store.catalog import Transaction, batches
+from precedent.store.memo import remembered
 from precedent.store.pseudonyms import Handle
 from precedent.store.schema import aliases, bars, cases, failures, handles, refusals
 
@@ -14,6 +15,7 @@ ANY_ISSUER = "mrn"
 """The record number of an erased patient whose issuer was never known."""
 NO_ISSUER = "mrn with no issuer"
 """That of any erased patient. A PACS's listing often leaves the issuer out."""
+_ANY_BAR = sa.select(bars.c.scheme).limit(1)
 
 
 def merged_into(tx: Transaction, patient: str) -> str:
@@ -44,6 +46,11 @@ def merge(tx: Transaction, kept: str, other: str, numbers: Iterable[Handle] = ()
 
 def barred(tx: Transaction) -> set[Handle]:
     return {Handle(*row) for row in tx.execute(bars.select())}
+
+
+@remembered
+def are_any_barred(tx: Transaction) -> bool:
+    return tx.scalar(_ANY_BAR) is not None
 
 
 def is_barred(tx: Transaction, asked: Iterable[Handle]) -> bool:

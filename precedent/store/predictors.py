@@ -17,6 +17,7 @@ from precedent.records.case import Column
 from precedent.records.prediction import CLINICAL, Input, Recipe
 from precedent.store.arrays import Packed, pack
 from precedent.store.catalog import Transaction
+from precedent.store.memo import remembered
 from precedent.store.schema import cases, predictors
 
 _CHECKED = 5000
@@ -99,6 +100,7 @@ def retire(tx: Transaction, columns: Sequence[Column]) -> None:
             put(tx, Predictor(kind=each.kind, recipe=replace(each.recipe, using=using)), None)
 
 
+@remembered
 def of(tx: Transaction, kind: str | None = None) -> list[Predictor]:
     query = sa.select(predictors.c.description).order_by(predictors.c.kind, predictors.c.target)
     return [_predictor(each) for each in tx.scalars(query.where(predictors.c.kind == kind) if kind else query)]

@@ -153,6 +153,13 @@ predictors = sa.Table(
     sa.Column("npz", sa.LargeBinary, nullable=False),
 )
 
+folders = sa.Table(
+    "folders",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("visit", Json, nullable=False),
+)
+
 refusals = sa.Table(
     "refusals",
     metadata,

@@ -12,9 +12,11 @@ UNPURGED = "unpurged"
 LAST_INGEST = "last_ingest"
 WEB_ADDRESS = "web_address"
 
+_VALUE = sa.select(settings.c.value).where(settings.c.name == sa.bindparam("name"))
+
 
 def get(tx: sa.Connection, name: str) -> str | None:
-    value: str | None = tx.scalar(sa.select(settings.c.value).where(settings.c.name == name))
+    value: str | None = tx.scalar(_VALUE, {"name": name})
     return value
 
 

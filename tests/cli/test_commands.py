@@ -103,9 +103,9 @@ def test_names_stay_text_and_one_that_fits_two_cases_is_an_error(photographs, tm
 
 def test_the_demo_keeps_to_itself_and_says_what_is_invented(tmp_path, monkeypatch):
     monkeypatch.setenv("PRECEDENT_DATABASE_URL", "postgresql:///never?host=/no/such/socket")
-    monkeypatch.setattr("precedent.demo.PATIENTS", {"skull": 6, "spine": 2})
+    monkeypatch.setattr("precedent.demo.PATIENTS", {"skull": 6, "spine": 2, "vessel": 2})
     shown = run("demo", "--dir", tmp_path / "demo").stdout
-    assert shown.count("labels and outcomes are invented") == (1 + 5) + (1 + 2)
+    assert shown.count("labels and outcomes are invented") == (1 + 5) + 2 * (1 + 2)
     assert "diagnosis: sagittal" in shown.split(" 2. ")[0]
     assert not (tmp_path / "default-archive").exists()
 

@@ -12,6 +12,7 @@ import pytest
 
 from precedent import Archive
 from precedent.descriptors.skull import Skull
+from precedent.indexer.workers import Workers
 from precedent.records.errors import ArchiveError, UsageError
 from tests.support import heads
 
@@ -173,3 +174,22 @@ def test_an_archive_is_never_split_by_forgetting_its_database(cluster, tmp_path)
         archive.ingest(photograph(tmp_path / "a.ply"))
     with pytest.raises(ArchiveError, match="set PRECEDENT_DATABASE_URL"):
         Archive(tmp_path / "archive")
+
+
+def test_a_folder_is_read_again_only_if_it_or_its_series_has_changed(archive, tmp_path, monkeypatch):
+    folder = heads.save_series(VOLUME, tmp_path / "in/ct")
+    (rest := tmp_path / "rest").mkdir()
+    for file in sorted(folder.iterdir())[-2:]:
+        file.rename(rest / file.name)
+    photograph(tmp_path / "in/meshes/a.ply")
+    first = archive.ingest(tmp_path / "in", workers=1)
+    with monkeypatch.context() as unread:
+        unread.delattr(Workers, "submit")
+        again = archive.ingest(tmp_path / "in")
+    assert {(each.source, each.case, each.name, "unchanged") for each in first} == {
+        (each.source, each.case, each.name, each.status) for each in again
+    }
+    rest.rename(tmp_path / "in/rest")
+    assert sorted(statuses(archive.ingest(tmp_path / "in", workers=1))) == ["unchanged", "updated"]
+    (whole,) = archive.ingest(heads.save_series(VOLUME, tmp_path / "whole"), workers=1)
+    assert whole.reason == "already stored"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from precedent.query import filters
 from precedent.query.search import Search
 from precedent.records.model import Facet, Model
-from precedent.store import index, models, schema, vectors
+from precedent.store import base_file, index, models, schema, sketches, vectors
 from precedent.store.candidates import Eligibility
 from tests.support.records import add_case
 
@@ -42,11 +42,11 @@ class World:
     def search(self, views, k=5, weights=(1, 0.5), where=(), **eligibility):
         eligible = Eligibility(filters=filters.parse(where, filters.fields()), **eligibility)
         with self.catalog.reading() as tx:
-            found = index.Index(self.folder, tx, self.model)
+            found = index.Index(self.folder, tx, self.model, [self.model.weights])
             search = Search(
                 index=found, views=np.atleast_2d(views), weights=np.array(weights, float), eligibility=eligible
             )
-            return [(hit.case, hit.distance) for hit in search.nearest(tx, k)]
+            return [(hit.case.id, hit.distance) for hit in search.nearest(tx, k)]
 
     def expected(self, views, k=5, weights=(1, 0.5), younger=1000, not_patients=()):
         scale, best = np.repeat(weights, [3, 2]), {}
@@ -61,12 +61,13 @@ class World:
 
     @property
     def base_file(self):
-        (file,) = (self.folder / index.FOLDER).iterdir()
+        (file,) = (self.folder / base_file.FOLDER).iterdir()
         return file
 
 
 @pytest.fixture
-def world(catalog, tmp_path):
+def world(catalog, tmp_path, monkeypatch):
+    monkeypatch.setattr(sketches, "COMPONENTS", 2)  # So that a sketch leaves much out.
     return World(catalog, tmp_path, 200)
 
 
@@ -75,7 +76,7 @@ def world(catalog, tmp_path):
     seed=st.integers(0, 1000),
     k=st.integers(1, 120),
     younger=st.sampled_from([0, 2, 10, 50, 1000]),
-    weight=st.floats(0, 9),
+    weight=st.just(0.5) | st.floats(0, 9),
 )
 def test_search_is_exact_under_any_filter_and_weights(world, seed, k, younger, weight):
     views = np.random.default_rng(seed).normal(5, size=(2, 5))
@@ -148,8 +149,8 @@ def test_a_damaged_index_heals(world, damage):
 
 
 def test_rot_that_the_checksum_misses_is_caught_against_the_catalog(world, monkeypatch):
-    monkeypatch.setattr(index, "_PAGE", 16)
-    monkeypatch.setattr(index, "_PAGES_CHECKED", 1)
+    monkeypatch.setattr(base_file, "_PAGE", 16)
+    monkeypatch.setattr(base_file, "_PAGES_CHECKED", 1)
     case = next(iter(world.cases))
     vector = world.cases[case]["vector"]
     world.search(vector)

@@ -11,8 +11,8 @@ from precedent.records.pacs import Rule, Tls
 from precedent.records.patient import MONTHS_PER_UNIT
 
 if TYPE_CHECKING:
-    from precedent.indexer.ingest import Ingested
     from precedent.indexer.pacs.pull import Noted
+    from precedent.indexer.report import Ingested
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from precedent.descriptors.kind import Calibrator, Learner, Measure, Tracer
+from precedent.descriptors.kind import Calibrator, Kind, Learner, Measure, Tracer
 from precedent.descriptors.skull import facets, norms
 from precedent.descriptors.skull.comparisons import CranialImage, SeverityIndices
 from precedent.descriptors.skull.pair import side_by_side
@@ -15,12 +15,12 @@ from precedent.records.patient import Facts
 from precedent.records.scan import Scan, Surface, Volume
 
 
-class Skull:
+class Skull(Kind):
     name = "skull"
-    scans: tuple[type[Scan], ...] = (Volume, Surface)
+    scans = (Volume, Surface)
     analysis_version = 1
     descriptor_version = 1
-    measures: tuple[Measure, ...] = (
+    measures = (
         Measure("cephalic_index", "Cephalic index", "%", 1, headline="CI"),
         Measure("head_length_mm", "Length", "mm", 1),
         Measure("head_width_mm", "Width", "mm", 1),
@@ -44,13 +44,14 @@ class Skull:
         "size": "Size",
         "symbolic": "Local patterns",
     }
-    learners: tuple[Learner, ...] = (Symbolic("symbolic"),)
-    comparisons: tuple[Learner, ...] = (
+    learners = (Symbolic("symbolic"),)
+    comparisons = (
         SeverityIndices(),
         CranialImage(),
         Symbolic("symbolic, F plane", planes=("f",)),
         Symbolic("symbolic, LDA", topic_model="lda"),
     )
+    remedy = "to change its pose, ingest it again with landmarks"
     label = "diagnosis"
     likeness = "surface"
     # The surface weighs as much as the learned facet, which alone would draw each diagnosis to a point.
@@ -63,19 +64,10 @@ class Skull:
         LEARNED: 2,
     }
 
-    calibrator: Calibrator | None = None
-    tracer: Tracer | None = None
-
     def analyse(self, scan: Volume | Surface) -> Findings:
         from precedent.descriptors.skull.analysis import analyse
 
         return analyse(scan, self)
-
-    def correct(self, anatomy: Anatomy, correction: Correction) -> Findings:
-        raise UsageError("a skull has no parts to correct; to change its pose, ingest it again with landmarks")
-
-    def keep_corrections(self, old: Anatomy, new: Findings) -> Findings:
-        return new
 
     def embed(self, anatomy: Anatomy) -> Mapping[str, Floats]:
         return facets.embed(anatomy)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from precedent.descriptors.kind import Calibrator, Learner, Tracer
+from precedent.descriptors.kind import Calibrator, Kind, Learner, Tracer
 from precedent.descriptors.spine import facets, reading, reference
 from precedent.descriptors.spine.calibration import DxaCalibrator
 from precedent.descriptors.spine.measures import MEASURES
@@ -14,9 +14,9 @@ from precedent.records.patient import Facts
 from precedent.records.scan import Scan, Volume
 
 
-class Spine:
+class Spine(Kind):
     name = "spine"
-    scans: tuple[type[Scan], ...] = (Volume,)
+    scans = (Volume,)
     analysis_version = 1
     descriptor_version = 1
     measures = MEASURES
@@ -29,13 +29,10 @@ class Spine:
     trait_titles: Mapping[str, str] = {"band": "Screening result", "levels": "Vertebra numbering"}
     facets = facets.FACETS
     facet_titles: Mapping[str, str] = {"density": "Bone density", "texture": "Bone texture", "shape": "Size and shape"}
-    learners: tuple[Learner, ...] = ()
-    comparisons: tuple[Learner, ...] = ()
     label = "diagnosis"
     likeness = "density"
     trained_weights: Mapping[str, float] = {"density": 1, "texture": 0.1, "shape": 0.3, LEARNED: 0.7}
-    calibrator: Calibrator | None = DxaCalibrator()
-    tracer: Tracer | None = None
+    calibrator = DxaCalibrator()
 
     def analyse(self, scan: Volume) -> Findings:
         from precedent.descriptors.spine.analysis import analyse

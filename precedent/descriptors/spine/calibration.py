@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from precedent.descriptors.spine import dxa
+from precedent.descriptors.spine import agreement, dxa
 from precedent.descriptors.spine.protocol import BANDS
 from precedent.records.case import Case, Column
 from precedent.records.findings import Calibrated
@@ -48,8 +48,8 @@ class DxaCalibrator:
             pairs=len(areal),
             line=asdict(line) | {"generated": not real, "corrected": all(map(_is_corrected, usable))},
             note=f"Line from CT to {column}, in g/cm², from {len(areal)} {'patients' if real else 'generated pairs'}",
-            agreement=dxa.agreement(areal, measured, line),
-            plot=dxa.plot(areal, measured, line, generated=not real),
+            agreement=agreement.figures(areal, measured, line),
+            plot=agreement.plot(areal, measured, line, generated=not real),
         )
 
     def estimated(self, case: Case, line: Mapping[str, float] | None) -> Case:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from precedent.descriptors.kind import Calibrator, Learner, Tracer
+from precedent.descriptors.kind import Calibrator, Kind, Learner, Tracer
 from precedent.descriptors.vessel import facets
 from precedent.descriptors.vessel.measures import MEASURES, TRAITS
 from precedent.descriptors.vessel.study import Study
@@ -31,9 +31,9 @@ class _Tracer:
         return traced(Study.from_arrays(anatomy), anatomy["picture"], trace)
 
 
-class Vessel:
+class Vessel(Kind):
     name = "vessel"
-    scans: tuple[type[Scan], ...] = (Angiogram,)
+    scans = (Angiogram,)
     analysis_version = 1
     descriptor_version = 1
     measures = MEASURES
@@ -46,30 +46,19 @@ class Vessel:
         "calibre": "Calibre",
         "lesions": "Lesions",
     }
-    learners: tuple[Learner, ...] = ()
-    comparisons: tuple[Learner, ...] = ()
+    remedy = "to use another frame, ingest that frame as a picture"
     label = "artery"
     likeness = "layout"
     trained_weights: Mapping[str, float] = {**{each.name: each.weight for each in facets}, LEARNED: 1}
-    calibrator: Calibrator | None = None
-    tracer: Tracer | None = _Tracer()
+    tracer = _Tracer()
 
     def analyse(self, scan: Angiogram) -> Findings:
         from precedent.descriptors.vessel.analysis import analyse
 
         return analyse(scan, self.name)
 
-    def correct(self, anatomy: Anatomy, correction: Correction) -> Findings:
-        raise UsageError("a vessel tree has no parts to correct; to use another frame, ingest that frame as a picture")
-
-    def keep_corrections(self, old: Anatomy, new: Findings) -> Findings:
-        return new
-
     def embed(self, anatomy: Anatomy) -> Mapping[str, Floats]:
         return facets.embed(anatomy)
 
     def compare(self, one: Anatomy, other: Anatomy) -> Mapping[str, object]:
         return {"trees": [Study.from_arrays(each).guide() for each in (one, other)]}
-
-    def norms(self, measurements: Mapping[str, float], facts: Facts) -> Mapping[str, Norm]:
-        return {}

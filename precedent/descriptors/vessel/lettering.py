@@ -17,6 +17,7 @@ from precedent.records.arrays import Floats, Mask
 _DOUBT = -2.5  # Log odds: painting out too much costs little.
 _STROKE, _STARK = 7, 0.3  # Pixels, and the share of the grey range.
 _SHARP_PIXELS = 20
+_SPECK = 24  # Coarse pixels. It is a marker or a kink, and could be no more than one small letter.
 _ALONG_THE_LINE = (9, 31)  # Coarse pixels around a large letter, where its neighbours are.
 _SMALL = SIDE // COARSE
 
@@ -29,6 +30,8 @@ def text(frame: Frame, segmented: Segmented) -> Mask:
     is_black = (cv2.morphologyEx(frame.grey, cv2.MORPH_BLACKHAT, stroke) > _STARK) & (frame.grey < 0.12)
     stark = _coarse(is_bright | (is_black & frame.field & ~segmented.tree)) > 0.1
     small = cv2.dilate((stark | (segmented.maps.text > _DOUBT)).astype(np.uint8), np.ones((3, 3), np.uint8))
+    _, patches, sizes, _ = cv2.connectedComponentsWithStats(small)
+    small = small * (sizes[:, cv2.CC_STAT_AREA] > _SPECK)[patches.astype(int)]
     large = (large_text(flatten(frame.grey, frame.field)) > 0) & (small == 0)
     large = cv2.morphologyEx(large.astype(np.uint8), cv2.MORPH_OPEN, np.ones((4, 4), np.uint8))
     return np.asarray((small > 0) | (cv2.dilate(large, np.ones(_ALONG_THE_LINE, np.uint8)) > 0))

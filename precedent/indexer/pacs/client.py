@@ -10,7 +10,7 @@ from typing import Literal, Protocol
 from pydicom import Dataset, uid
 
 from precedent.records.errors import UsageError
-from precedent.records.pacs import Peer, Tls
+from precedent.records.pacs import Tls
 
 Level = Literal["STUDY", "SERIES", "IMAGE"]
 
@@ -72,16 +72,6 @@ class Client(Protocol):
     def fetch(self, delivery: Delivery) -> None: ...
 
     def close(self) -> None: ...
-
-
-def connect(peer: Peer) -> Client:
-    if peer.protocol == "DICOMweb":
-        from precedent.indexer.pacs.dicomweb import DicomWeb
-
-        return DicomWeb(peer)
-    from precedent.indexer.pacs.dimse import Dimse
-
-    return Dimse(peer)
 
 
 def file_name(*uids: str) -> str:

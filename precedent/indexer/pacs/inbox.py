@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from precedent.indexer.ingest import Ingest, Ingested
+from precedent.indexer.ingest import Ingest
 from precedent.indexer.readers import Item, Rejected, find
+from precedent.indexer.report import Ingested
 from precedent.indexer.workers import Workers
 from precedent.store import durable
 

@@ -11,8 +11,8 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from precedent.indexer.ingest import Ingest, Ingested
-from precedent.indexer.pacs.client import connect
+from precedent.indexer.ingest import Ingest
+from precedent.indexer.pacs.connecting import connect
 from precedent.indexer.pacs.fetching import (
     Fetched,
     Fetching,
@@ -25,6 +25,7 @@ from precedent.indexer.pacs.fetching import (
 )
 from precedent.indexer.pacs.order import Order
 from precedent.indexer.readers import Item, Rejected, find
+from precedent.indexer.report import Ingested
 from precedent.indexer.sheets.numbers import read_numbers
 from precedent.indexer.workers import Workers
 from precedent.records.errors import PacsError, UsageError

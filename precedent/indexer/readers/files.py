@@ -29,7 +29,7 @@ class File:
     def folder(self) -> "File":
         """What holds this file: a zip is the folder of the files at its top."""
         if self.within is None:
-            return File(str(Path(self.path).parent))
+            return File(os.path.dirname(self.path) or ".")  # noqa: PTH120 (it is asked of every file)
         parent = PurePosixPath(self.path).parent
         return File(str(parent), self.within) if parent.name else self.within
 

@@ -1,11 +1,11 @@
 """Find the cases under the paths that the user gave."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from precedent.indexer.readers.dicom.instance import Instance
 from precedent.indexer.readers.dicom.series import Collector
@@ -16,8 +16,9 @@ from precedent.indexer.readers.walk import is_zip, unzip, walk
 from precedent.records.errors import RefusedError, UsageError
 
 T = TypeVar("T")
-Batch = list[tuple[File | Rejected, bool]]
-"""What the walk met, each with whether the user named it."""
+Met = tuple[File | Rejected, bool]
+"""What the walk met, and whether the user named it."""
+Batch = list[Met]
 Map = Callable[[Callable[[Batch], list[Found]], list[Batch]], Iterable[list[Found]]]
 
 FILES_PER_BATCH = 64
@@ -26,7 +27,16 @@ BATCHES_PER_MAP = 128
 """A pool's map takes in its whole input at once, so this bounds what is held."""
 
 
-def find(paths: Sequence[Path], *, map: Map = map) -> Iterator[Item | Rejected]:
+class Sieve(Protocol):
+    """Holds back the files that need not be read."""
+
+    def sift(self, met: Iterator[Met]) -> Iterator[Met]: ...
+
+    def entangled(self, series_in: Mapping[File, Collection[str]]) -> Iterator[Met]:
+        """Those that it must give up, once it is told the series in each folder that was read."""
+
+
+def find(paths: Sequence[Path], *, map: Map = map, sieve: Sieve | None = None) -> Iterator[Item | Rejected]:
     """Yield each case in a fixed order: single files as they are met, then the DICOM series.
 
     `map` runs the work on each batch of files, and must keep their order.
@@ -34,7 +44,7 @@ def find(paths: Sequence[Path], *, map: Map = map) -> Iterator[Item | Rejected]:
     for path in paths:
         if not os.path.lexists(path):
             raise UsageError(f"{path} does not exist")
-    return _find(paths, map)
+    return _find(paths, map, sieve)
 
 
 def count_files(paths: Sequence[Path]) -> int:
@@ -47,14 +57,15 @@ def count_files(paths: Sequence[Path]) -> int:
     return count
 
 
-def _find(paths: Sequence[Path], map: Map) -> Iterator[Item | Rejected]:
+def _find(paths: Sequence[Path], map: Map, sieve: Sieve | None) -> Iterator[Item | Rejected]:
     visited: set[tuple[int, int]] = set()
     met = ((entry, entry == File(str(path))) for path in paths for entry in walk(path, visited))
     with Collector() as collector:
-        for batches in _chunks(_chunks(met, FILES_PER_BATCH), BATCHES_PER_MAP):
-            for results in map(examine_batch, batches):
-                collector.add(found for found in results if isinstance(found, Instance))
-                yield from (found for found in results if not isinstance(found, Instance))
+        for entries in (sieve.sift(met), sieve.entangled(collector.series_in)) if sieve else (met,):
+            for batches in _chunks(_chunks(entries, FILES_PER_BATCH), BATCHES_PER_MAP):
+                for results in map(examine_batch, batches):
+                    collector.add(found for found in results if isinstance(found, Instance))
+                    yield from (found for found in results if not isinstance(found, Instance))
         yield from collector.cases()
 
 

@@ -9,11 +9,11 @@ from typing import Literal
 from precedent.descriptors import kind_named
 from precedent.indexer import embedding
 from precedent.indexer.upkeep import erasure
+from precedent.query.search import index_of
 from precedent.records.case import Case
 from precedent.records.errors import ArchiveError, DamagedError
 from precedent.store import cases, models, pacs, people, pseudonyms, scratch, soundness, vectors
 from precedent.store.catalog import Catalog
-from precedent.store.index import Index
 
 
 @dataclass(frozen=True)
@@ -93,4 +93,4 @@ def _renew(catalog: Catalog, archive: Path, kinds: list[str], *, is_unpurged: bo
         erasure.purge(catalog, archive)
     with catalog.reading() as tx:
         for kind in kinds:
-            Index(archive, tx, models.required(tx, kind)).load(tx, rebuild=True)
+            index_of(tx, archive, kind).load(tx, rebuild=True)

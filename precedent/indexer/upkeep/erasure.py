@@ -15,7 +15,7 @@ from precedent.records.case import Case
 from precedent.records.errors import DamagedError, NotFoundError, RefusedError, UsageError
 from precedent.records.filter import KIND, PATIENT, Filter
 from precedent.records.user import LOCAL_USER
-from precedent.store import cases, clinical, durable, events, history, index, models, people, pictures, settings
+from precedent.store import base_file, cases, clinical, durable, events, history, models, people, pictures, settings
 from precedent.store.catalog import Catalog, Transaction
 from precedent.store.pseudonyms import Handle, Pseudonyms
 
@@ -125,7 +125,7 @@ def purge(catalog: Catalog, archive: Path) -> list[str]:
     discard_caches(archive, kinds)
     retrained = [kind for kind in kinds if _relearn(catalog, archive, kind)]
     for kind in kinds:
-        index.discard(archive, kind)  # A search that began before the erasure may have written one since.
+        base_file.discard(archive, kind)  # A search that began before the erasure may have written one since.
     catalog.scrub()
     with catalog.writing() as tx:
         settings.put(tx, settings.UNPURGED, ",".join(each for each in unpurged(tx) if each not in kinds))
@@ -134,7 +134,7 @@ def purge(catalog: Catalog, archive: Path) -> list[str]:
 
 def discard_caches(archive: Path, kinds: Sequence[str]) -> None:
     for kind in kinds:
-        index.discard(archive, kind)
+        base_file.discard(archive, kind)
     shutil.rmtree(archive / pictures.FOLDER, ignore_errors=True)
 
 

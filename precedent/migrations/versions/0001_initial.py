@@ -80,6 +80,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("study", "series", name="pk_fetched"),
     )
     op.create_table(
+        "folders",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("visit", JSON, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_folders"),
+    )
+    op.create_table(
         "models",
         sa.Column("id", SERIAL, nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),

@@ -3,7 +3,7 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
-from precedent.descriptors.spine import dxa, reference
+from precedent.descriptors.spine import agreement, dxa, reference
 
 LINE = dxa.Line(slope=1.2, intercept=0.1, error=0.053, low=0.5, high=0.9)
 
@@ -43,7 +43,7 @@ def test_no_line_without_evidence():
 def test_agreement():
     abmd = np.linspace(0.5, 1, 21)
     measured = 0.866 * abmd + 0.294
-    found = dxa.agreement(abmd, measured, dxa.fit(abmd, measured))
+    found = agreement.figures(abmd, measured, dxa.fit(abmd, measured))
     same = {"slope": 0.866, "r": 1, "auc": 1}
     exact = {"intercept": 0.294, "rmse": 0, "bias": 0, "lower_limit": 0, "upper_limit": 0}
     shifted = {"intercept": 0.194, "rmse": 0.1, "bias": -0.1, "lower_limit": -0.1, "upper_limit": -0.1}
@@ -54,13 +54,13 @@ def test_agreement():
 def test_agreement_with_noise_and_only_normal_bone():
     abmd, measured = pairs(400)
     line = dxa.fit(abmd, measured + 0.5)
-    found = dxa.agreement(abmd, measured + 0.5, line)["fitted"]
+    found = agreement.figures(abmd, measured + 0.5, line)["fitted"]
     assert (found["rmse"], found["auc"]) == (line.error, None)
     assert (found["lower_limit"], found["upper_limit"]) == pytest.approx((-0.039, 0.039), abs=0.004)
 
 
 def test_plot_marks_generated_pairs():
-    made, real = (dxa.plot(*pairs(), dxa.fit(*pairs()), generated=flag) for flag in (True, False))
+    made, real = (agreement.plot(*pairs(), dxa.fit(*pairs()), generated=flag) for flag in (True, False))
     assert made.startswith(b"\x89PNG")
     assert made != real
 

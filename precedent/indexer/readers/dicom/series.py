@@ -29,7 +29,7 @@ class Collector:
     def __init__(self) -> None:
         self._spool = SpooledTemporaryFile(SPOOL_BYTES)  # noqa: SIM115
         self._offsets: dict[object, list[int]] = defaultdict(list)
-        self._series_in: dict[File, set[str]] = defaultdict(set)
+        self.series_in: dict[File, set[str]] = defaultdict(set)
 
     def __enter__(self) -> Self:
         return self
@@ -43,7 +43,7 @@ class Collector:
             # Careless anonymisers reuse a series UID, and two patients must never share a stack.
             groups[one.series_uid, one.facts.study_uid, one.identity.issuer, one.identity.patient_id].append(one)
             if one.frames:
-                self._series_in[one.file.folder].add(one.series_uid)
+                self.series_in[one.file.folder].add(one.series_uid)
         for series, group in groups.items():
             self._offsets[series].append(self._spool.seek(0, os.SEEK_END))
             pickle.dump(group, self._spool)
@@ -54,7 +54,7 @@ class Collector:
                 instances = [instance for offset in offsets for instance in self._load(offset)]
                 yield from _faults(instances)
                 if usable := [instance for instance in instances if instance.frames]:
-                    alone = len(self._series_in[usable[0].file.folder]) == 1
+                    alone = len(self.series_in[usable[0].file.folder]) == 1
                     yield from _cases(usable, len(instances) - len(usable), opener, alone=alone)
 
     def _load(self, offset: int) -> list[Instance]:
