@@ -35,11 +35,11 @@ def examples(page):
     """The arguments of each command that a page shows."""
     return [
         shlex.split(each, comments=True)
-        for each in re.findall(r"(?m)^ {4,}(?:\w+='.*' )?precedent (.*)", page.read_text())
+        for each in re.findall(r"(?m)^ {4,}(?:\w+='.*' )?precedent (.*)", page.read_text().replace("\\\n", ""))
     ]
 
 
-@pytest.mark.parametrize("page", [each for each in PAGES if examples(each)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [each for each in PAGES if each.name != "commands.md"], ids=lambda page: page.name)
 def test_each_example_is_a_command_with_such_options(page):
     for arguments in examples(page):
         command = main

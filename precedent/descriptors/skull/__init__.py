@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping
 
-from precedent.descriptors.kind import Calibrator, Kind, Learner, Measure, Tracer
+from precedent.descriptors.kind import Kind, Measure
 from precedent.descriptors.skull import facets, norms
 from precedent.descriptors.skull.comparisons import CranialImage, SeverityIndices
 from precedent.descriptors.skull.pair import side_by_side
 from precedent.descriptors.skull.symbolic import Symbolic
 from precedent.records.arrays import Floats
-from precedent.records.errors import UsageError
-from precedent.records.findings import Anatomy, Correction, Findings, Norm
+from precedent.records.findings import Anatomy, Findings, Norm
 from precedent.records.model import LEARNED
 from precedent.records.patient import Facts
-from precedent.records.scan import Scan, Surface, Volume
+from precedent.records.scan import Surface, Volume
 
 
 class Skull(Kind):

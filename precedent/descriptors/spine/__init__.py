@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from precedent.descriptors.kind import Calibrator, Kind, Learner, Tracer
+from precedent.descriptors.kind import Kind
 from precedent.descriptors.spine import facets, reading, reference
 from precedent.descriptors.spine.calibration import DxaCalibrator
 from precedent.descriptors.spine.measures import MEASURES
@@ -11,7 +11,7 @@ from precedent.records.arrays import Floats
 from precedent.records.findings import Anatomy, Correction, Findings, Norm
 from precedent.records.model import LEARNED
 from precedent.records.patient import Facts
-from precedent.records.scan import Scan, Volume
+from precedent.records.scan import Volume
 
 
 class Spine(Kind):

@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 
-from precedent.descriptors.kind import Calibrator, Kind, Learner, Tracer
+from precedent.descriptors.kind import Kind
 from precedent.descriptors.vessel import facets
 from precedent.descriptors.vessel.measures import MEASURES, TRAITS
 from precedent.descriptors.vessel.study import Study
 from precedent.records.arrays import Floats
-from precedent.records.errors import UsageError
-from precedent.records.findings import Anatomy, Correction, Findings, Norm
+from precedent.records.findings import Anatomy, Findings
 from precedent.records.lumen import Lesion, Pixel, Trace
 from precedent.records.model import LEARNED
-from precedent.records.patient import Facts
-from precedent.records.scan import Angiogram, Scan
+from precedent.records.scan import Angiogram
 
 
 class _Tracer:
