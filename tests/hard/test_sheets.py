@@ -82,3 +82,10 @@ def test_the_verse_workbook_imports_as_published(real_data):
     assert {each["status"] for each in report["problems"]} == {"unmatched"}
     labels = records("show", "verse012")[0]["labels"]
     assert [labels[each] for each in ("bmd", "dxa_t_value", "age_ct", "l1_fx_g", "l2_fx_g")] == [61.3, 0.2, 77.4, 3, 0]
+
+
+def test_a_sheets_own_code_is_missing_however_it_is_written_but_never_in_a_key(two_patients, tmp_path):
+    (tmp_path / "sheet.csv").write_text("mrn,blood loss,grade\n123,999.0,0\n456,0,123")
+    with Archive(shutil.copytree(two_patients, tmp_path / "archive")) as archive:
+        archive.import_sheet(tmp_path / "sheet.csv", missing=["999", "123", "Blood loss=0"])
+        assert [each.clinical for each in archive.cases()] == [{"grade": 0}, {}]

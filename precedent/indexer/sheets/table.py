@@ -86,12 +86,16 @@ def _without(codes: Sequence[str], table: Table, key: str | None) -> Table:
         if column and headers.snake(column) not in names:
             raise UsageError(f"--missing {column}={code}: the sheet has no such column")
         for name in [headers.snake(column)] if column else names - keys:
-            blanked[name].add(code.strip().lower())
+            blanked[name].add(_plain(code.strip()))
     series = [
-        Series(each.header, [cell if cell.lower() not in blanked[each.name] else "" for cell in each.cells])
+        Series(each.header, [cell if _plain(cell) not in blanked[each.name] else "" for cell in each.cells])
         for each in table.series
     ]
     return replace(table, series=series)
+
+
+def _plain(code: str) -> str:
+    return re.sub(r"(?<=\d)[.,]00?$", "", code.lower())
 
 
 @dataclass(frozen=True)
