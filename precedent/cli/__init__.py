@@ -69,6 +69,9 @@ class _Commands(click.Group):
             sys.stdout.reconfigure(errors="replace")  # A name that the terminal cannot spell must not end the run.
         try:
             return super().invoke(ctx)
+        except KeyboardInterrupt:
+            say("Interrupted.", err=True)
+            raise SystemExit(130) from None
         except PrecedentError as error:
             if isinstance(error, NoArchiveError) and ctx.invoked_subcommand in _LISTINGS:
                 say(f"Nothing to list: {error}.", err=True)

@@ -13,6 +13,7 @@ Results go to stdout, and progress and notes to stderr. [JSON and Python](progra
 | 0 | Done. A skip, such as of a localizer or an MR series, is no failure |
 | 1 | Something was refused or failed; the rest was still done |
 | 2 | Wrong usage |
+| 130 | Interrupted |
 """
 
 

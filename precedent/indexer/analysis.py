@@ -1,6 +1,6 @@
 """Reading and analysing scans, which needs no archive."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,8 +9,10 @@ from pathlib import Path
 
 from precedent import descriptors
 from precedent.indexer.readers import Item, Rejected, find
+from precedent.indexer.readers.finder import Batch, Map
+from precedent.indexer.readers.formats import Found
 from precedent.indexer.workers import Workers
-from precedent.records.errors import RefusedError, SkippedError, UsageError
+from precedent.records.errors import MachineError, RefusedError, SkippedError, UsageError
 from precedent.records.findings import Anatomy, Findings
 from precedent.store.arrays import Packed, pack
 
@@ -41,6 +43,22 @@ def analyse_to_keep(item: Item, kind: str | None) -> Analysed | Rejected:
     if isinstance(done, Rejected):
         return done
     return Analysed(item, replace(done.findings, anatomy=Packed(pack(done.findings.anatomy))))
+
+
+def examining(workers: Workers) -> Map:
+    """For `find`. If a batch of files loses its worker, each is tried alone, so that only the culprit is refused."""
+
+    def run(task: Callable[[Batch], list[Found]], batches: list[Batch]) -> Iterator[list[Found]]:
+        for batch, future in workers.ahead((each, workers.submit(task, each)) for each in batches):
+            try:
+                yield workers.result(future)
+            except MachineError as error:
+                if len(batch) > 1:
+                    yield from run(task, [[each] for each in batch])
+                else:
+                    yield [Rejected.because(error, str(batch[0][0]))]
+
+    return run
 
 
 def collect(workers: Workers, item: Item, future: "Future[Analysed | Rejected]") -> Analysed | Rejected:

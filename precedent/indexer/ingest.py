@@ -23,6 +23,7 @@ from precedent.store.enrolment import Entry
 from precedent.store.pseudonyms import NAME_SCHEMES, Handle, Pseudonyms
 
 Mark = TypeVar("Mark")
+_RIVAL = "an earlier copy of it in this run has other slices or landmarks, and stands; ingest the right one alone"
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ class Ingest:
 
     def run(self, paths: Sequence[Path], workers: Workers) -> Iterator[Ingested]:
         tally, revisits = Counter[str](), Revisits(self._catalog, self._pseudonyms, self._kind)
-        for each in self.take(find(paths, map=workers.map, sieve=None if self._replace else revisits), workers):
+        for each in self.take(
+            find(paths, map=analysis.examining(workers), sieve=None if self._replace else revisits), workers
+        ):
             revisits.note(each)
             tally[each.status] += 1
             yield each
@@ -49,7 +52,8 @@ class Ingest:
 
     def take(self, found: Iterable[Item | Rejected | Mark], workers: Workers) -> Iterator[Ingested | Mark]:
         """A mark of the caller's own comes back once everything before it has been committed."""
-        started = (self._start(each, workers) if isinstance(each, Item) else each for each in found)
+        met: dict[tuple[str, str, int], str] = {}
+        started = (self._start(each, workers, met) if isinstance(each, Item) else each for each in found)
         for each in workers.ahead(started, is_task=lambda each: isinstance(each, _Started)):
             done = analysis.collect(workers, each.item, each.future) if isinstance(each, _Started) else each
             kept = self._commit(done) if isinstance(done, Analysed) else done
@@ -68,8 +72,10 @@ class Ingest:
         with self._catalog.noting() as tx:
             settings.put(tx, settings.LAST_INGEST, json.dumps({"at": datetime.now(UTC).isoformat(), "counts": tally}))
 
-    def _start(self, found: Item, workers: Workers) -> _Started | Ingested:
+    def _start(self, found: Item, workers: Workers, met: dict[tuple[str, str, int], str]) -> _Started | Ingested:
         entry = identify.entry(found, self._pseudonyms)
+        if met.setdefault((entry.case, entry.patient, entry.parts), entry.version) != entry.version:
+            return Ingested(source=found.source, status="refused", reason=_RIVAL, files=found.size, may_pass=True)
         with self._catalog.reading() as tx:
             unchanged = self._unchanged(tx, found, entry)
             renamed = unchanged and unchanged.case and enrolment.missing_handles(tx, entry.case, _names(entry))

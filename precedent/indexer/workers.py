@@ -1,11 +1,14 @@
 """Worker processes that outlive a task which crashes or hangs, and give their results in order."""
 
 import os
+import signal
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
 from precedent.records.errors import MachineError, UsageError
@@ -47,7 +50,8 @@ class Workers:
         self._pool.join()
 
     def submit(self, task: Callable[..., R], *arguments: Any) -> "Future[R]":
-        future: Future[R] = self._pool.schedule(task, list(arguments), timeout=SECONDS_PER_TASK)
+        with _deaf_to_ctrl_c():
+            future: Future[R] = self._pool.schedule(task, list(arguments), timeout=SECONDS_PER_TASK)
         return future
 
     def result(self, future: "Future[R]") -> R:
@@ -76,6 +80,19 @@ class Workers:
                 tasks -= is_task(waiting[0])
                 yield waiting.popleft()
         yield from waiting
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """The threads and processes that start meanwhile stay so. One that was still loading would print a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _prepare(coordinator: int) -> None:

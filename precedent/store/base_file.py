@@ -19,6 +19,7 @@ from precedent.store.catalog import Transaction
 from precedent.store.sketches import Sketches
 
 FOLDER = "index"
+_LAYOUT = 1  # To raise it has every file built again.
 _PAGE, _PAGES_CHECKED = 65_536, 64  # All of a small file is summed on opening, and a sample of a large one.
 
 
@@ -77,10 +78,11 @@ def build(archive: Path, tx: Transaction, model: Model, weights: Sequence[Floats
     plain, folder = Rows.read(tx, model, after=0), archive / FOLDER
     sketches = [Sketches.of(plain.values[:, : model.width], model.spread(each)) for each in weights]
     # On a full or read-only disk the search still has its answer; only the next one is slower.
-    with contextlib.suppress(OSError, RuntimeError):
+    with contextlib.suppress(OSError, RuntimeError), contextlib.ExitStack() as tidying:
         folder.mkdir(exist_ok=True)
         discard(archive, model.kind)
         with tempfile.NamedTemporaryFile(dir=folder, prefix=f"{model.kind}.", delete=False) as stream:
+            tidying.callback(Path(stream.name).unlink, missing_ok=True)
             faiss.write_index(plain.flat, faiss.PyCallbackIOWriter(stream.write))  # type: ignore[attr-defined]
             stream.write(bytes(-stream.tell() % 64))
             for array in (plain.ids, *(part for each in sketches for part in (each.basis, each.rows))):
@@ -99,5 +101,7 @@ def _name(tx: Transaction, model: Model, last_row: int, file: Path) -> str:
     """It stays right only while the file is untouched and the catalog is the one that it was made from."""
     stat, content = file.stat(), np.memmap(file, mode="r")
     starts = range(0, len(content), max(len(content) // _PAGES_CHECKED, _PAGE))
-    checksum = zlib.crc32(b"".join(content[start : start + _PAGE].tobytes() for start in starts), len(content))
+    checksum = zlib.crc32(
+        b"".join(content[start : start + _PAGE].tobytes() for start in starts), len(content) + _LAYOUT
+    )
     return f"{model.kind}.{last_row}.{vectors.stamp(tx, model, last_row)}.{checksum}.{stat.st_mtime_ns}.faiss"

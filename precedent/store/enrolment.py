@@ -16,7 +16,7 @@ from precedent.store.catalog import Transaction, batches
 from precedent.store.pseudonyms import NAME_SCHEMES, Handle
 from precedent.store.schema import cases, handles
 
-ALREADY_STORED = "already stored"
+ALREADY_STORED, HELD = "already stored", "held for review"
 _STORED = sa.select(cases.c.kind, cases.c.version, cases.c.analysis_version, cases.c.parts).where(
     cases.c.id == sa.bindparam("id")
 )
@@ -140,7 +140,7 @@ def check_one_patient_per_study(tx: Transaction, entry: Entry) -> None:
     other = sa.select(cases.c.id).where(cases.c.study_uid == entry.facts.study_uid, cases.c.patient != entry.patient)
     if rival := tx.scalar(other.limit(1)):
         raise RefusedError(
-            f"held for review: its study is stored under another patient (case {rival}); "
+            f"{HELD}: its study is stored under another patient (case {rival}); "
             "if this copy's PatientID is the right one, ingest its study with --replace, or pull with --again --replace"
         )
 

@@ -43,7 +43,7 @@ class Uploads:
     def read(self, folder: Path) -> list[Example | Rejected]:
         """Each is named by its place within the upload."""
         workers, archive = self._pool(), self._archive
-        found = list(islice(find([folder], map=workers.map), 10 * MOST_SCANS))
+        found = list(islice(find([folder], map=analysis.examining(workers)), 10 * MOST_SCANS))
         if sum(isinstance(each, Item) for each in found) > MOST_SCANS or len(found) == 10 * MOST_SCANS:
             raise RefusedError(f"it holds over {MOST_SCANS} scans; upload one study at a time")
         started = [(each, workers.submit(analysis.analyse, each, None)) for each in found if isinstance(each, Item)]

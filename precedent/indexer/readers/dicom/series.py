@@ -30,6 +30,7 @@ class Collector:
         self._spool = SpooledTemporaryFile(SPOOL_BYTES)  # noqa: SIM115
         self._offsets: dict[object, list[int]] = defaultdict(list)
         self.series_in: dict[File, set[str]] = defaultdict(set)
+        self._usable_in: dict[File, set[str]] = defaultdict(set)
 
     def __enter__(self) -> Self:
         return self
@@ -42,8 +43,9 @@ class Collector:
         for one in instances:
             # Careless anonymisers reuse a series UID, and two patients must never share a stack.
             groups[one.series_uid, one.facts.study_uid, one.identity.issuer, one.identity.patient_id].append(one)
+            self.series_in[folder := one.file.folder].add(one.series_uid)
             if one.frames:
-                self.series_in[one.file.folder].add(one.series_uid)
+                self._usable_in[folder].add(one.series_uid)
         for series, group in groups.items():
             self._offsets[series].append(self._spool.seek(0, os.SEEK_END))
             pickle.dump(group, self._spool)
@@ -54,7 +56,7 @@ class Collector:
                 instances = [instance for offset in offsets for instance in self._load(offset)]
                 yield from _faults(instances)
                 if usable := [instance for instance in instances if instance.frames]:
-                    alone = len(self.series_in[usable[0].file.folder]) == 1
+                    alone = len(self._usable_in[usable[0].file.folder]) == 1
                     yield from _cases(usable, len(instances) - len(usable), opener, alone=alone)
 
     def _load(self, offset: int) -> list[Instance]:
