@@ -75,7 +75,9 @@ class Ingest:
     def _start(self, found: Item, workers: Workers, met: dict[tuple[str, str, int], str]) -> _Started | Ingested:
         entry = identify.entry(found, self._pseudonyms)
         if met.setdefault((entry.case, entry.patient, entry.parts), entry.version) != entry.version:
-            return Ingested(source=found.source, status="refused", reason=_RIVAL, files=found.size, may_pass=True)
+            return Ingested(
+                source=found.source, status="refused", reason=_RIVAL, case=entry.case, files=found.size, may_pass=True
+            )
         with self._catalog.reading() as tx:
             unchanged = self._unchanged(tx, found, entry)
             renamed = unchanged and unchanged.case and enrolment.missing_handles(tx, entry.case, _names(entry))

@@ -100,7 +100,7 @@ class Revisits:
             status="unchanged" if done.case else done.status,
             reason=enrolment.ALREADY_STORED if done.status in ("added", "updated") else done.reason,
             case=done.case,
-            version=stored.version if stored else None,
+            version=stored.version if stored and not done.may_pass else None,
             is_named=bool(done.name),
             size=done.files,
         )
