@@ -42,5 +42,5 @@ def start_dcmqrscp(island, home, studies):
 
 
 def push(island, folder, title, port, sender="SCANNER", status=0):
-    send = ["env", "TCP_NODELAY=1", program("storescu"), "-aet", sender, "-aec", title, "--scan-directories"]
-    return island.run(*send, "--recurse", "127.0.0.1", port, folder, status=status)
+    send = ["env", "TCP_NODELAY=1", program("storescu"), "-aet", sender, "-aec", title, "--propose-jpeg8"]
+    return island.run(*send, "--scan-directories", "--recurse", "127.0.0.1", port, folder, status=status)
