@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,11 @@ from precedent import Archive
 from precedent.store.catalog import Catalog
 from precedent.store.pseudonyms import KEY_FILE
 from tests.support import department, heads, hospital, postgres
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)
