@@ -3,6 +3,7 @@
 It needs a PostgreSQL with pgvector first on the path, such as conda-forge's.
 """
 
+import itertools
 import os
 import subprocess
 import sys
@@ -75,6 +76,10 @@ def typical(task, examples):
     return 1000 * np.median([best_of(3, lambda each=each: task(each)) for each in examples])
 
 
+def report(title, theirs, ours):
+    print(f"{title:18}{theirs:7.1f} ms", *(f"{each:10.1f} ms {theirs / each:5.1f} x" for each in ours))
+
+
 def process(*arguments, url=""):
     environment = os.environ | {"PRECEDENT_DATABASE_URL": url}
     return best_of(
@@ -103,10 +108,13 @@ def compare(archives, url, size):
                 typical(lambda case, own=own, where=where: search(own, case, own_views[case.id], where), examples)
                 for own in archives
             ]
-            print(
-                f"{title + ' eligible':18}{theirs:7.1f} ms",
-                *(f"{each:10.1f} ms {theirs / each:5.1f} x" for each in ours),
-            )
+            report(f"{title} eligible", theirs, ours)
+    ages = itertools.count(13)  # A search gains from earlier ones with its filter, and these have none.
+    ours = [
+        typical(lambda case, own=own: search(own, case, own_views[case.id], [f"age_months={next(ages) / 4}"]), examples)
+        for own in archives
+    ]
+    report("1%, a new filter", theirs, ours)
     print(
         f"{'A whole answer':28}",
         *(f"{typical(lambda case, own=own: own.query(case.id), examples):10.1f} ms{'':8}" for own in archives),

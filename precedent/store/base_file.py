@@ -47,6 +47,11 @@ class Rows:
             return np.zeros((0, self.flat.d), np.float32)
         return np.asarray(faiss.rev_swig_ptr(self.flat.get_xb(), len(self.ids) * self.flat.d)).reshape(-1, self.flat.d)
 
+    def places(self, ids: Ints) -> Ints:
+        """Of those that it holds."""
+        places = np.searchsorted(self.ids, held := ids[ids <= self.last])
+        return np.asarray(places[self.ids[places] == held])
+
     @property
     def last(self) -> int:
         return int(self.ids[-1]) if len(self.ids) else 0

@@ -22,7 +22,7 @@ from precedent.store.memo import remembered
 from precedent.store.schema import cases, vectors
 
 _SIBLING = cases.alias("sibling")
-_LISTINGS_KEPT = 8
+_LISTINGS_KEPT = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,21 +50,32 @@ def first(tx: Transaction, eligibility: Eligibility, rows: Ints, most: int) -> l
     return [Candidate(row["place"], case_of(row, columns), row["views"]) for row in found.mappings().all()]
 
 
-def likely(tx: Transaction, model: Model, eligibility: Eligibility) -> Ints:
-    """Every eligible row, among others: what few fail, and is slow to ask, is left for `first`."""
-    filters, lately = tuple(each for each in eligibility.filters if each != NOT_AFTER_SURGERY), _listings(tx)
-    if (rows := lately.get((model.id, filters))) is None:
+@dataclass(eq=False)
+class Listing:
+    """Every row that passes some filters, among others: what few fail, and is slow to ask, is left for `first`."""
+
+    model: Model
+    filters: tuple[Filter, ...]
+    rows: Ints | None = None
+    wasted: int = 0
+    """Rows that searches have looked up in vain for want of it."""
+
+    def fill(self, tx: Transaction) -> None:
         query = sa.select(vectors.c.id).select_from(_InTurn(cases, vectors))
-        rows = np.fromiter(tx.scalars(query.where(passes(cases, filters), vectors.c.model_id == model.id)), np.int64)
-        if len(lately) > _LISTINGS_KEPT:
-            lately.clear()
-        lately[model.id, filters] = rows
-    return rows
+        query = query.where(passes(cases, self.filters), vectors.c.model_id == self.model.id)
+        self.rows = np.sort(np.fromiter(tx.scalars(query), np.int64))
+
+
+def listing(tx: Transaction, model: Model, eligibility: Eligibility) -> Listing:
+    """It starts empty, and is shared: one answer makes several searches, and a user refines it with more."""
+    filters, lately = tuple(each for each in eligibility.filters if each != NOT_AFTER_SURGERY), _listings(tx)
+    if len(lately) > _LISTINGS_KEPT:
+        lately.clear()
+    return lately.setdefault((model.id, filters), Listing(model, filters))
 
 
 @remembered
-def _listings(tx: Transaction) -> dict[object, Ints]:
-    """One answer makes several searches, and a user refines it with more."""
+def _listings(tx: Transaction) -> dict[object, Listing]:
     return {}
 
 

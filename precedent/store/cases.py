@@ -14,6 +14,7 @@ from precedent.store import clinical, schema
 from precedent.store.arrays import Packed
 from precedent.store.catalog import Transaction, batches
 from precedent.store.filters import passes, stage, stored, subclass
+from precedent.store.memo import remembered
 from precedent.store.pseudonyms import Handle
 from precedent.store.schema import cases
 
@@ -94,6 +95,7 @@ def roles(tx: Transaction, ids: Sequence[str]) -> dict[str, list[str]]:
     return found
 
 
+@remembered
 def census(tx: Transaction) -> dict[str, tuple[int, int, int]]:
     """How many cases, patients and generated cases each kind has."""
     counts = (

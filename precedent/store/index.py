@@ -71,8 +71,7 @@ class Index:
         return self._ranked(views, weights, chosen, horizon)
 
     def among(self, views: Floats, weights: Floats, rows: Ints) -> Nearest:
-        chosen = [np.flatnonzero(np.isin(part.ids, rows)) for part in self._parts]
-        return self._ranked(views, weights, chosen, np.inf)
+        return self._ranked(views, weights, [part.places(rows) for part in self._parts], np.inf)
 
     def _scan(self, part: Rows, views: Floats, weights: Floats, count: int) -> tuple[Floats, Ints]:
         """For each view, some rows' places, with squared distances that are no more than their true ones."""

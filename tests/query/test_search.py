@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from precedent.query import filters
 from precedent.query.search import Search
 from precedent.records.model import Facet, Model
-from precedent.store import base_file, index, models, schema, sketches, vectors
+from precedent.store import base_file, candidates, index, models, schema, sketches, vectors
 from precedent.store.candidates import Eligibility
 from tests.support.records import add_case
 
@@ -89,6 +89,26 @@ def test_search_is_exact_under_any_filter_and_weights(world, seed, k, younger, w
 def test_a_rare_filter_lists_the_eligible_first(world, monkeypatch):
     monkeypatch.setattr("precedent.query.search._MOST_UNFILTERED", 40)
     assert world.search(np.full(5, 5), where=["age_months<2"]) == world.expected(np.full(5, 5), younger=2) != []
+
+
+def test_a_filter_that_keeps_wasting_look_ups_is_listed_until_the_next_change(world, monkeypatch):
+    def listed():
+        with world.catalog.reading() as tx:
+            eligibility = Eligibility(filters=filters.parse(["age_months<2"], filters.fields()))
+            return candidates.listing(tx, world.model, eligibility).rows
+
+    def search(seed):
+        views = np.random.default_rng(seed).normal(5, size=5)
+        assert world.search(views, where=["age_months<2"]) == world.expected(views, younger=2)
+
+    monkeypatch.setattr("precedent.query.search._MOST_UNFILTERED", 2500)
+    search(0)
+    assert listed() is None
+    for seed in range(20):
+        search(seed)
+    assert len(listed()) == sum(each["age_months"] < 2 for each in world.cases.values())
+    case = world.add(1, age_months=0.0)
+    assert world.search(world.cases[case]["vector"], k=1, where=["age_months<2"]) == [(case, 0)]
 
 
 def test_a_new_case_is_found_without_a_new_base_file(world):
