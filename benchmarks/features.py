@@ -99,7 +99,7 @@ def main(scratch):
             print(f"\n{f'{size:,} cases':28}{'Unit, ms':>9}{'Python':>20}{'Command':>20}{'Web':>20}")
             for title, (read, python, arguments, web) in features(archive, editor, scratch).items():
                 unit, tasks = best_of(2, read), [python, arguments and (lambda own=arguments: command(*own)), web]
-                times = [best_of(2 if arguments else 1, each) for each in tasks if each]
+                times = [best_of(4 if arguments else 1, each) for each in tasks if each]
                 print(
                     f"{title:28}{1000 * unit:9.1f}",
                     *(f"{1000 * each:7.0f} ms{each / unit:7.1f} x" for each in times),
