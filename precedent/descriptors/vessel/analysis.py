@@ -24,7 +24,8 @@ _LEAST_SIDE, _COARSE_SIDE = 200, 400
 _LEAST_GREYS, _LEAST_PICTURED = 24, 0.12
 _LEAST_MAIN_LENGTH = 90  # Pixels: about 25 mm, as of a right coronary that is blocked after its first segment.
 _LEAST_GRAIN, _HARD_EDGE, _MOST_EDGES = 0.002, 0.12, 0.01
-_SURE, _SURER = 1.3, 2.4  # Log odds.
+_SURE, _SURER, _SUREST = 1.3, 2.4, 2.8  # Log odds.
+_LINE_PIXELS = 21
 _MAIN, _FINER = 255, 128
 _FEW_FRAMES, _GLARE = 8, 1.5
 
@@ -67,7 +68,7 @@ def _find(scan: Angiogram) -> tuple[int, Frame, Segmented, Tree]:
         key = best_filled(frames)
         frame = Frame.of(frames[key])
         segmented = Segmented.of(frame)
-        if _is_convincing(frame, segmented, is_declared=scan.is_declared and not negate) and (
+        if _is_convincing(frame, segmented, is_declared=scan.is_declared, is_negative=negate) and (
             tree := _long_tree(frame, segmented)
         ):
             return key, frame, segmented, tree
@@ -81,7 +82,7 @@ def _without_glare(frames: NDArray[Any]) -> NDArray[Any]:
     return np.minimum(frames, ceiling) if low < high and frames[len(frames) // 2].max() > 2 * ceiling else frames
 
 
-def _is_convincing(frame: Frame, segmented: Segmented, *, is_declared: bool) -> bool:
+def _is_convincing(frame: Frame, segmented: Segmented, *, is_declared: bool, is_negative: bool) -> bool:
     """The network finds tubes in anything, so a plain picture must also show their ostium, or look like an X-ray."""
     if not segmented.main.any():
         return False
@@ -90,7 +91,16 @@ def _is_convincing(frame: Frame, segmented: Segmented, *, is_declared: bool) -> 
     # Grain everywhere, as no drawing has, and hardly a hard edge, as every photograph has.
     is_x_ray = np.median(detail) > _LEAST_GRAIN and np.mean(detail > _HARD_EDGE) < _MOST_EDGES
     has_ostium = sureness + segmented.maps.ostium.max() > _SURE
+    if is_negative or (not is_declared and _has_bright_lines(frame)):  # It may well be a slice of a CT.
+        return bool(sureness > _SUREST and has_ostium)
     return bool(sureness > _SURE and (is_declared or has_ostium or (is_x_ray and sureness > _SURER)))
+
+
+def _has_bright_lines(frame: Frame) -> bool:
+    """More than dark ones, which is all that contrast, bone and metal make in an angiogram."""
+    inner = cv2.erode(frame.field.astype(np.uint8), np.ones((_LINE_PIXELS,) * 2, np.uint8)) > 0
+    lines = (cv2.blur(frame.grey, (3, 3)) - cv2.blur(frame.grey, (_LINE_PIXELS,) * 2))[inner]
+    return bool(np.square(lines) @ lines > 0)
 
 
 def _long_tree(frame: Frame, segmented: Segmented) -> Tree | None:

@@ -1,5 +1,6 @@
 """A sample of the frames that no model was fitted to. `benchmarks.vessel_accuracy` scores them all."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -22,6 +23,14 @@ def test_masks(real_data, folder, least, dice):
         for image, drawn in pairs
     ]
     assert np.mean(scores) > dice
+
+
+def test_a_picture_of_a_ct_slice_is_no_angiogram(real_data, tmp_path):
+    hu = real.read(real_data / "spine-ct/scans/verse014.nii.gz").hu.clip(-1000, None).astype(np.float32)
+    for at in range(len(hu) // 3, 3 * len(hu) // 4, 2):
+        picture = cv2.normalize(cv2.resize(hu[at], (512, 512)), None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+        cv2.imwrite(str(tmp_path / f"{at}.png"), picture)
+    assert {each.status for each in Archive.describe(tmp_path)} == {"skipped"}
 
 
 def test_lesions(real_data):
