@@ -97,13 +97,6 @@ class Catalog:
             elif connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
                 raise BusyError("a long read kept the catalog's log from being emptied; run `precedent check` later")
 
-    def copy_file(self, folder: Path) -> bool:
-        """As of one moment, and without its free pages. False for a catalog that is not a file."""
-        if self._embedded:
-            with self._connection() as connection:
-                connection.exec_driver_sql("VACUUM INTO ?", (str(folder / SQLITE_FILE),))
-        return self._embedded
-
     def damage(self) -> list[str]:
         """What the database says is wrong with its own files. PostgreSQL says so as they are read."""
         with self.reading() as tx:

@@ -1,28 +1,15 @@
 """One catalog into another, whichever database each is in."""
 
 from collections.abc import Collection
-from contextlib import closing
-from pathlib import Path
 
 import sqlalchemy as sa
 
-from precedent.store import cases, schema
-from precedent.store.catalog import Catalog, Transaction
+from precedent.store import schema
+from precedent.store.catalog import Transaction
 
 STAFF = frozenset({"users", "passes", "events", "sightings"})
 """Accounts and the audit trail."""
 _ROWS_AT_ONCE = 200  # Some hold a picture each.
-
-
-def duplicate(catalog: Catalog, folder: Path) -> int:
-    """As a new SQLite catalog, of so many cases. To copy a file is ten times as quick as to copy its rows."""
-    is_copied = catalog.copy_file(folder)
-    with closing(Catalog(folder)) as copy, catalog.reading() as source, copy.noting() as target:
-        if is_copied:
-            target.execute(schema.passes.delete())
-        else:
-            replace(source, target)
-        return cases.count(target)
 
 
 def replace(source: Transaction, target: Transaction, *, keep: Collection[str] = ()) -> None:

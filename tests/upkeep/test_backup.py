@@ -46,17 +46,7 @@ def test_a_backup_restores_whole_into_either_database(filled, tmp_path, cluster,
         assert "later" in [each.case.name for each in restored.query("sagittal-0").results]
 
 
-def test_a_copy_waits_for_no_writer_and_holds_no_link(filled, tmp_path):
-    Accounts(filled.catalog).add("invited", "viewer")
-    with filled.catalog.writing() as tx:
-        link = tx.execute(sa.select(schema.passes.c.digest)).scalar_one()
-        tx.execute(schema.cases.delete())
-        assert copying.duplicate(filled.catalog, tmp_path) == 3
-    assert link.encode() not in (tmp_path / "catalog.sqlite").read_bytes()
-
-
-@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
-def test_a_backup_of_rows_is_of_one_moment(filled, tmp_path, monkeypatch):
+def test_a_backup_is_of_one_moment(filled, tmp_path, monkeypatch):
     def while_in_use(*arguments, copy=copying.replace):
         clinic.enrol(filled, "meanwhile", "sagittal", 1)
         copy(*arguments)

@@ -63,7 +63,9 @@ def back_up(catalog: Catalog, key: Pseudonyms, archive: Path, file: Path, passph
     with _files(file), scratch.folder(archive) as folder:
         if file.exists() and not _is_backup(file):
             raise UsageError(f"{file} exists and is not a backup; name another file")
-        count = copying.duplicate(catalog, folder)
+        with closing(Catalog(folder)) as copy, catalog.reading() as source, copy.noting() as target:
+            copying.replace(source, target)
+            count = cases.count(source)
         with durable.writing(file) as out, (folder / SQLITE_FILE).open("rb") as whole:
             head = _MAGIC + json.dumps(label).encode().ljust(_LABEL_BYTES)
             out.write(head)
