@@ -78,6 +78,7 @@ def test_a_cutoff_meets_what_was_asked():
         (0.5, 0.8, 0.8),
         (0.7, 0.6, 1),
     ]
+    assert [cutoffs.reaching(chances, is_it, **aim) for aim in ({"specificity": 0.6}, {"sensitivity": 0.1})] == found
 
 
 def test_on_real_people_intervals_and_probabilities_hold(real_data):

@@ -19,9 +19,12 @@ class Cutoff:
 
 
 def reaching(chances: Floats, is_it: Mask, *, sensitivity: float = 0, specificity: float = 0) -> Cutoff:
-    """The one that meets the given figure and does best by the other."""
+    """The one that meets the given figure and does best by the other, and then by that one."""
     alarms, hits, cuts = roc_curve(is_it, chances, drop_intermediate=False)
-    at = np.flatnonzero(hits >= sensitivity)[0] if sensitivity else np.flatnonzero(1 - alarms >= specificity)[-1]
+    if sensitivity:
+        at = np.flatnonzero(alarms == alarms[hits >= sensitivity][0])[-1]
+    else:
+        at = np.flatnonzero(hits == hits[1 - alarms >= specificity][-1])[0]
     called = chances >= cuts[at]
     return Cutoff(
         probability=min(float(cuts[at]), 1),
