@@ -41,7 +41,8 @@ def _given(tx: Transaction, typed: Sequence[str], usable: Sequence[Predictor]) -
     values, wanted = {}, clinical_inputs(usable)
     for text, each in zip(typed, filters.read(tx, typed), strict=True):
         if each.operator != "=" or len(each.values) > 1 or each.field.name not in wanted:
-            raise UsageError(f"cannot be given {text!r}; give one value to one of: {', '.join(wanted) or 'none'}")
+            remedy = f"give one value to one of: {', '.join(wanted)}" if wanted else "no prediction uses clinical data"
+            raise UsageError(f"cannot be given {text!r}; {remedy}")
         values[each.field.name] = each.values[0]
     return values
 

@@ -9,6 +9,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.tree import DecisionTreeClassifier
 
 from precedent.descriptors.kind import Kind
+from precedent.query.outcomes import PROCEDURE
 from precedent.records.case import Column, Value, word
 from precedent.records.errors import UsageError
 from precedent.records.prediction import CLINICAL, Input, Recipe
@@ -40,7 +41,9 @@ def clinical(
     recipe: Recipe, columns: Sequence[Column], rows: Sequence[Row], targets: Sequence[Value]
 ) -> tuple[list[Input], list[str]]:
     """The inputs, and notes on those that are left out."""
-    inputs, notes = [], []
+    inputs, notes, innocent = [], [], {each.name for each in FACTS}
+    if any((each.name, each.role) == (recipe.column, "outcome") for each in columns):
+        innocent.add(PROCEDURE)  # It comes before any outcome, however well it foretells one.
     for column in allowed(recipe, columns):
         if column.holds_classes:
             counts = Counter(word(row[column.name]) for row in rows if column.name in row)
@@ -54,7 +57,7 @@ def clinical(
             found = Input(name=column.name, sort=CLINICAL, span=span) if (span := _span(column.name, rows)) else None
         if found is None:
             notes += [f"{column.name} is left out: too few patients have it, or it never varies"] * bool(recipe.using)
-        elif recipe.using is None and column not in FACTS and _restates(found, rows, targets):
+        elif recipe.using is None and column.name not in innocent and _restates(found, rows, targets):
             notes.append(f"{column.name} is left out, as it gives {recipe.column} away; --using can name it")
         else:
             inputs.append(found)

@@ -51,6 +51,21 @@ def test_no_outcome_nor_anything_that_gives_the_answer_away_is_an_input(template
         charted.train_predictor("blood_loss_ml", using="transfusion")
 
 
+def test_a_procedure_that_decides_an_outcome_is_its_input(charted):
+    is_open = {each.name: at % 2 for at, each in enumerate(charted.cases())}
+    clinic.label(
+        charted,
+        procedure={name: "remodelling" if own else "strip" for name, own in is_open.items()},
+        blood_loss_ml={name: 50 + 200 * own + at for at, (name, own) in enumerate(is_open.items())},
+    )
+    charted.train_predictor("blood_loss_ml")
+    strip, remodelling = (
+        charted.query("metopic-3", given=[f"procedure={each}"]).predicted["blood_loss_ml"].value
+        for each in ("strip", "remodelling")
+    )
+    assert (strip < 110, remodelling > 230) == (True, True)
+
+
 def test_a_new_scan_gets_an_interval_that_narrows_with_its_blood_test(charted, tmp_path):
     file = heads.save_mesh(heads.vault_mesh(heads.head("sagittal", 999).scalp), tmp_path / "new.ply")
     (unknown,), (known,) = records("query", file), records("query", file, "--given", "inr=1.5")
