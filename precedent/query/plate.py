@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 from precedent.descriptors import drawing, kind_named
 from precedent.descriptors.kind import headlines
 from precedent.records.case import Case, spoken
+from precedent.records.errors import DamagedError
 
 _TEXT_WIDTH = 400
 _CHARACTERS = 44
@@ -33,8 +34,11 @@ def plate(cases: Sequence[Row]) -> bytes:
 
 
 def _row(title: str, case: Case, pngs: Iterable[bytes | None]) -> Image.Image:
-    views = [Image.open(io.BytesIO(png)) if png else _MISSING for png in pngs]
-    views = [view.resize((view.width * drawing.SIZE // view.height, drawing.SIZE)) for view in views]
+    try:
+        views = [Image.open(io.BytesIO(png)) if png else _MISSING for png in pngs]
+        views = [view.resize((view.width * drawing.SIZE // view.height, drawing.SIZE)) for view in views]
+    except (OSError, SyntaxError):
+        raise DamagedError(f"a picture of case {case.id} is damaged; run `precedent check`") from None
     row = Image.new("RGB", (_TEXT_WIDTH + sum(view.width for view in views), drawing.SIZE), drawing.PAPER)
     left = _TEXT_WIDTH
     for view in views:

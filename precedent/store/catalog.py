@@ -21,6 +21,7 @@ T = TypeVar("T")
 Transaction = sa.Connection
 
 SQLITE_FILE = "catalog.sqlite"
+UNREADABLE = "a row of the catalog is damaged; restore a backup with --replace"
 _WAIT_FOR_WRITER_S = 120
 _WRITER_LOCK = 0x70726563  # Any number will do, as long as every writer takes the same.
 _CONNECTIONS = 16  # One for each of the web server's threads.
@@ -34,6 +35,7 @@ class Catalog:
         self._folder, self._embedded = folder, not url
         self._turn = threading.Lock()  # Threads queue here, where SQLite would have them sleep and try again.
         self._engine = _postgresql(url) if url else _sqlite(folder / SQLITE_FILE)
+        self._inode = self._find_file()
         snapshot: dict[str, Any] = (
             {} if self._embedded else {"isolation_level": "REPEATABLE READ", "postgresql_readonly": True}
         )
@@ -118,8 +120,23 @@ class Catalog:
         with self._explained(), self._engine.connect() as connection:
             yield connection if self._embedded else connection.execution_options(isolation_level="AUTOCOMMIT")
 
+    def _find_file(self) -> int | None:
+        with suppress(OSError):
+            return (self._folder / SQLITE_FILE).stat().st_ino if self._embedded else None
+        return None
+
+    def _follow_file(self) -> None:
+        """A restore may set it aside, and a server's open connections would go on using it."""
+        if (inode := self._find_file()) == self._inode:
+            return
+        if inode is None:
+            raise ArchiveError(f"the catalog at {self.location} has been moved or deleted; start Precedent again")
+        self._engine.dispose()
+        self._inode = inode
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        self._follow_file()
         try:
             yield
         except sa.exc.DatabaseError as error:
@@ -141,12 +158,20 @@ def batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
         yield values[start : start + _VALUES_PER_STATEMENT]
 
 
+def _decode(stored: str | bytes) -> object:
+    try:
+        return json.loads(stored)
+    except ValueError:
+        raise DamagedError(UNREADABLE) from None
+
+
 # Older SQLite finds a JSON key only if it is stored as it is spelled, not escaped.
 _create_engine = partial(
     sa.create_engine,
     pool_size=_CONNECTIONS,
     hide_parameters=True,
     json_serializer=partial(json.dumps, ensure_ascii=False),
+    json_deserializer=_decode,
 )
 
 

@@ -1,11 +1,13 @@
 """One catalog into another, whichever database each is in."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
+from precedent.records.errors import DamagedError
 from precedent.store import schema
-from precedent.store.catalog import Transaction
+from precedent.store.catalog import UNREADABLE, Transaction
 
 STAFF = frozenset({"users", "passes", "events", "sightings"})
 """Accounts and the audit trail."""
@@ -18,12 +20,20 @@ def replace(source: Transaction, target: Transaction, *, keep: Collection[str] =
     for table in reversed(tables):
         target.execute(table.delete())
     for table in (each for each in tables if each is not schema.passes):
-        query = table.select().execution_options(yield_per=_ROWS_AT_ONCE)
+        query = table.select()
         if table is schema.shortlists:
             query = query.where(table.c.user_name.in_(target.scalars(sa.select(schema.users.c.name)).all()))
-        for rows in source.execute(query).mappings().partitions():
+        for rows in decoded(source, query):
             target.execute(table.insert(), [dict(row) for row in rows])
         if target.dialect.name == "postgresql" and (serial := table.autoincrement_column) is not None:
             # SQLite's numbering follows the rows that it is given, and PostgreSQL's must be told.
             sequence = sa.func.pg_get_serial_sequence(table.name, serial.name)
             target.execute(sa.select(sa.func.setval(sequence, sa.func.max(serial))).having(sa.func.count() > 0))
+
+
+def decoded(tx: Transaction, query: sa.Select[Any]) -> Iterator[Sequence[sa.RowMapping]]:
+    """A few rows at a time. SQLite keeps no checksums, and gives a rotten date as readily as a sound one."""
+    try:
+        yield from tx.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)).mappings().partitions()
+    except (TypeError, ValueError):
+        raise DamagedError(UNREADABLE) from None

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,7 +13,7 @@ PARTIAL = ".partial-"
 
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=PARTIAL, delete=False) as file:
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=_prefix(path), delete=False) as file:
         try:
             yield file
             file.flush()
@@ -27,6 +28,16 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
 def write(path: Path, content: bytes) -> None:
     with writing(path) as file:
         file.write(content)
+
+
+def sweep(path: Path) -> None:
+    """Delete what earlier writers of it left when they were killed."""
+    for left in path.parent.glob(f"{_prefix(path)}*"):
+        left.unlink(missing_ok=True)
+
+
+def _prefix(path: Path) -> str:
+    return f"{PARTIAL}{zlib.crc32(os.fsencode(path.name)):08x}-"
 
 
 def settle(folder: Path) -> None:

@@ -1,30 +1,40 @@
 """Finding the cases that lack a part, or whose parts cannot be read."""
 
+import io
+from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
 import sqlalchemy as sa
+from PIL import Image
 
 from precedent.records.errors import DamagedError
 from precedent.records.model import Model
 from precedent.store.arrays import Packed
 from precedent.store.catalog import Transaction, batches
-from precedent.store.schema import anatomies, cases, renderings, vectors
+from precedent.store.copying import decoded
+from precedent.store.schema import anatomies, cases, metadata, renderings, vectors
 
 LOST = 0
 """The analysis version of a case whose findings cannot be read."""
-_PNG_START, _PNG_END = b"\x89PNG\r\n", b"IEND\xaeB`\x82"
+
+
+def read_rows(tx: Transaction) -> None:
+    """Raises DamagedError at one that cannot be read. Anatomy and pictures are left to `broken_cases`."""
+    for table in metadata.tables.values():
+        if table not in (anatomies, renderings):
+            deque(decoded(tx, table.select()), maxlen=0)
 
 
 def broken_cases(tx: Transaction) -> set[str]:
     """Those that only their scans can mend."""
     lacking = [~sa.exists().where(table.c.case_id == cases.c.id) for table in (anatomies, renderings)]
     broken = set(tx.scalars(sa.select(cases.c.id).where(sa.or_(*lacking))))
-    broken |= {
-        case
-        for case, png in _blobs(tx, renderings.c.png)
-        if not (png.startswith(_PNG_START) and png.endswith(_PNG_END))
-    }
+    for case, png in _blobs(tx, renderings.c.png):
+        try:
+            Image.open(io.BytesIO(png), formats=["PNG"]).verify()
+        except (OSError, SyntaxError, ValueError):  # Pillow's word for a wrong checksum is SyntaxError.
+            broken.add(case)
     for case, npz in _blobs(tx, anatomies.c.npz):
         try:
             dict(Packed(npz))

@@ -1,5 +1,7 @@
 import os
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -74,6 +76,53 @@ def test_a_damaged_backup_changes_nothing(filled, saved, tmp_path, harm):
     before = rows(filled)
     assert "checksum" in run("restore", tmp_path / "backup", "--replace", status=1).output
     assert rows(filled) == before
+
+
+@pytest.mark.parametrize("database_url", [None])
+@pytest.mark.parametrize("column", ["measurements", "study_date"])
+def test_a_rotten_row_is_found_and_costs_no_backup(filled, tmp_path, column):
+    run("backup", file := tmp_path / "backup")
+    good = file.read_bytes()
+    with filled.catalog.writing() as tx:
+        tx.exec_driver_sql(f"UPDATE cases SET {column} = 'z' || {column}")
+    for command in (["backup", file], ["check"]):
+        assert "restore a backup" in run(*command, status=1).output
+    assert file.read_bytes() == good
+    assert (records("restore", file, "--replace")[0]["cases"], records("check")) == (3, [])
+
+
+def test_a_rotten_picture_is_found(filled, tmp_path):
+    (spine,) = filled.cases("kind=spine")
+    own = schema.renderings.c.case_id == spine.id
+    with filled.catalog.writing() as tx:
+        png = tx.scalar(sa.select(schema.renderings.c.png).where(own))
+        tx.execute(schema.renderings.update().where(own).values(png=png[:3000] + bytes(2000) + png[5000:]))
+    assert spine.id in records("check", "--dry-run", status=1)[0]["problem"]
+
+
+@pytest.mark.parametrize("database_url", [None])
+@pytest.mark.parametrize("later", [["erase", "778899001", "--yes"], ["backup", "backup"]])
+def test_a_killed_backup_leaves_no_copy_for_long(filled, tmp_path, monkeypatch, later):
+    monkeypatch.chdir(tmp_path)
+    script = "import os, precedent as p; os.fsync = os._exit; p.Operations(p.Archive()).backup('backup')"
+    subprocess.run([sys.executable, "-c", script], check=False)
+    assert (len(list(filled.path.glob("scratch/*/*.sqlite"))), len(list(tmp_path.glob(".partial-*")))) == (1, 1)
+    run(*later)
+    assert not [*filled.path.glob("scratch/*/*"), *(tmp_path.glob(".partial-*") if "backup" in later else ())]
+
+
+@pytest.mark.parametrize("database_url", [None])
+def test_a_running_program_follows_a_catalog_that_is_set_aside(filled, saved):
+    assert len(list(filled.cases())) == 3
+    for file in filled.path.glob("catalog.sqlite*"):
+        file.rename(file.with_name(f"former-{file.name}"))
+    with pytest.raises(ArchiveError, match="moved or deleted"):
+        filled.status()
+    (filled.path / "catalog.sqlite").write_bytes(bytes(5000))
+    run("restore", saved, "--replace")
+    run("erase", "778899001", "--yes")
+    assert len(list(filled.cases())) == 2
+    assert records("check") == []
 
 
 def test_a_backup_never_overwrites_another_kind_of_file(filled, tmp_path):

@@ -63,6 +63,8 @@ def back_up(catalog: Catalog, key: Pseudonyms, archive: Path, file: Path, passph
     with _files(file), scratch.folder(archive) as folder:
         if file.exists() and not _is_backup(file):
             raise UsageError(f"{file} exists and is not a backup; name another file")
+        scratch.sweep(archive)
+        durable.sweep(file)
         with closing(Catalog(folder)) as copy, catalog.reading() as source, copy.noting() as target:
             copying.replace(source, target)
             count = cases.count(source)

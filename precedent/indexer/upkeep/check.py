@@ -26,12 +26,10 @@ class Finding:
 
 
 def check(catalog: Catalog, archive: Path, *, repair: bool) -> Iterator[Finding]:
-    """Every stored byte is read. Caches are not checked but made again."""
+    """Every row is decoded. Caches are not checked but made again."""
     done: Literal["repaired", "repairable"] = "repaired" if repair else "repairable"
-    if damage := catalog.damage():
-        yield Finding(
-            "broken", f"the catalog's file is damaged ({damage[0].splitlines()[-1]}); restore a backup with --replace"
-        )
+    if damage := _damage(catalog):
+        yield Finding("broken", damage)
         return
     try:
         key = pseudonyms.load(catalog, archive)
@@ -54,6 +52,18 @@ def check(catalog: Catalog, archive: Path, *, repair: bool) -> Iterator[Finding]
         yield Finding(done, "an erasure was interrupted before the models and caches were rid of the patient")
     if repair:
         _renew(catalog, archive, kinds, is_unpurged=is_unpurged)
+
+
+def _damage(catalog: Catalog) -> str | None:
+    """What only a backup can mend."""
+    if said := catalog.damage():
+        return f"the catalog's file is damaged ({said[0].splitlines()[-1]}); restore a backup with --replace"
+    try:
+        with catalog.reading() as tx:
+            soundness.read_rows(tx)
+    except DamagedError as error:
+        return str(error)
+    return None
 
 
 def _ask_for_again(catalog: Catalog, key: pseudonyms.Pseudonyms | None, case: Case) -> None:

@@ -15,7 +15,19 @@ from precedent.records.case import Case
 from precedent.records.errors import DamagedError, NotFoundError, RefusedError, UsageError
 from precedent.records.filter import KIND, PATIENT, Filter
 from precedent.records.user import LOCAL_USER
-from precedent.store import base_file, cases, clinical, durable, events, history, models, people, pictures, settings
+from precedent.store import (
+    base_file,
+    cases,
+    clinical,
+    durable,
+    events,
+    history,
+    models,
+    people,
+    pictures,
+    scratch,
+    settings,
+)
 from precedent.store.catalog import Catalog, Transaction
 from precedent.store.pseudonyms import Handle, Pseudonyms
 
@@ -123,6 +135,7 @@ def purge(catalog: Catalog, archive: Path) -> list[str]:
     with catalog.reading() as tx:
         kinds = unpurged(tx)
     discard_caches(archive, kinds)
+    scratch.sweep(archive)  # A backup that was killed leaves a whole catalog there.
     retrained = [kind for kind in kinds if _relearn(catalog, archive, kind)]
     for kind in kinds:
         base_file.discard(archive, kind)  # A search that began before the erasure may have written one since.
