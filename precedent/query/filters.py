@@ -11,7 +11,7 @@ from typing import cast
 from precedent.descriptors import KINDS
 from precedent.records.case import Column, Value
 from precedent.records.errors import UsageError
-from precedent.records.filter import FACT_FIELDS, KIND, PATIENT, SUBCLASS, Field, Filter, Operator
+from precedent.records.filter import FACT_FIELDS, KIND, PATIENT, STAGE, SUBCLASS, Field, Filter, Operator
 from precedent.store import cases, clinical, models
 from precedent.store.catalog import Transaction
 from precedent.store.memo import remembered
@@ -57,7 +57,7 @@ def why_none(tx: Transaction, texts: Sequence[str]) -> list[str]:
     notes, total = [], cases.count(tx)
     for text, each in zip(texts, read(tx, texts), strict=True):
         values = f" ({', '.join(each.field.levels[:12])})" if each.field.levels else ""
-        having = cases.count(tx, having=each.field)
+        having = cases.count(tx, [Filter(STAGE, "!=", ("unknown",))] * (each.field == STAGE), having=each.field)
         notes.append(
             f"{cases.count(tx, [each]):,} of {total:,} cases pass {text}; {having:,} have a value for it{values}"
         )
