@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from precedent.records.arrays import Floats
+from precedent.records.arrays import Floats, softmax
 
 
 def invariants(views: Floats) -> Floats:
@@ -38,8 +38,7 @@ class Classifier:
         return features @ self.coefficients + self.intercepts
 
     def probabilities(self, features: Floats) -> Floats:
-        odds = np.exp((logits := self.logits(features)) - logits.max(axis=-1, keepdims=True))
-        return np.asarray((1 - self.doubt) * odds / odds.sum(axis=-1, keepdims=True) + self.doubt / len(self.classes))
+        return (1 - self.doubt) * softmax(self.logits(features)) + self.doubt / len(self.classes)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

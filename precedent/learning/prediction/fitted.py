@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from precedent.learning.prediction.gaps import Gaps
-from precedent.learning.prediction.member import Member, softmax, vote
-from precedent.records.arrays import Floats
+from precedent.learning.prediction.member import Member, vote
+from precedent.records.arrays import Floats, softmax
 
 COVERAGE = 0.9
 

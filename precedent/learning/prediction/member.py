@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from precedent.records.arrays import Floats, Ints
+from precedent.records.arrays import Floats, Ints, softmax
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -42,8 +42,3 @@ class Member:
 
 def vote(members: Sequence[Member], X: Floats) -> Floats:
     return np.asarray(np.mean([each.predict(X) for each in members], axis=0))
-
-
-def softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
