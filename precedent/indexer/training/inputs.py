@@ -1,7 +1,7 @@
 """Choosing what a column may be predicted from."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy import stats
@@ -46,13 +46,8 @@ def clinical(
         innocent.add(PROCEDURE)  # It comes before any outcome, however well it foretells one.
     for column in allowed(recipe, columns):
         if column.holds_classes:
-            counts = Counter(word(row[column.name]) for row in rows if column.name in row)
-            levels = sorted(name for name, count in counts.most_common(_MOST_LEVELS) if count >= LEAST_PER_CLASS)
-            found = (
-                Input(name=column.name, sort=CLINICAL, levels=levels, rare=sorted(counts.keys() - levels))
-                if len(levels) > 1
-                else None
-            )
+            levels, rare = common_and_rare(row[column.name] for row in rows if column.name in row)
+            found = Input(name=column.name, sort=CLINICAL, levels=levels, rare=rare) if len(levels) > 1 else None
         else:
             found = Input(name=column.name, sort=CLINICAL, span=span) if (span := _span(column.name, rows)) else None
         if found is None:
@@ -80,6 +75,13 @@ def allowed(recipe: Recipe, columns: Sequence[Column]) -> list[Column]:
             cause = "is an outcome, which is never an input" if is_outcome else "cannot be an input"
             raise UsageError(f"{name} {cause}; choose from {', '.join(usable)}")
     return [each for each in usable.values() if recipe.using is None or each.name in recipe.using]
+
+
+def common_and_rare(values: Iterable[Value]) -> tuple[list[str], list[str]]:
+    """The classes that enough patients have to be learned, and the others."""
+    counts = Counter(map(word, values))
+    common = sorted(name for name, count in counts.most_common(_MOST_LEVELS) if count >= LEAST_PER_CLASS)
+    return common, sorted(counts.keys() - common)
 
 
 def _span(name: str, rows: Sequence[Row]) -> tuple[float, ...]:

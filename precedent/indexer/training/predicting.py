@@ -1,6 +1,5 @@
 """Learning to predict an imported column from a kind's measurements and the clinical data."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, date, datetime
@@ -26,7 +25,7 @@ from precedent.store.catalog import Catalog, Transaction
 from precedent.store.predictors import Predictor
 
 LEAST_PATIENTS, MOST_PATIENTS = 20, 5000
-_MOST_CLASSES, _SLIPS_LISTED = 12, 10
+_SLIPS_LISTED = 10
 _FEATURES_LISTED, _LEAST_IMPORTANCE = 8, 0.002
 _OFFERED = (0.8, 0.9, 0.95)
 
@@ -233,11 +232,9 @@ def _slips(found: Sequence[Case], spans: Mapping[str, Sequence[float]]) -> list[
 def _classes(column: Column, values: Sequence[Value]) -> tuple[list[str], list[str]]:
     if not column.holds_classes and len(set(values)) != 2:
         return [], []
-    counts = Counter(map(word, values))
-    common = sorted(name for name, count in counts.most_common(_MOST_CLASSES) if count >= LEAST_PER_CLASS)
+    common, rare = inputs.common_and_rare(values)
     if len(common) < 2:
         raise RefusedError(f"predicting {column.name} needs two of its values, with {LEAST_PER_CLASS} patients each")
-    rare = sorted(counts.keys() - set(common))
     return common, [f"too rare to learn, so never predicted: {', '.join(rare[:10])}"] * bool(rare)
 
 
