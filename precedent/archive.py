@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from precedent.indexer.sheets import ImportReport
     from precedent.indexer.training.correlate import Correlations
     from precedent.indexer.training.evaluate import Evaluation
-    from precedent.indexer.training.predicting import Learned
+    from precedent.indexer.training.predictor_fit import Learned
     from precedent.indexer.training.train import Trained
 
 PathLike = str | os.PathLike[str]

@@ -10,7 +10,7 @@ import platformdirs
 
 from precedent.archive import Archive
 from precedent.descriptors import kind_named
-from precedent.indexer.training.predicting import LEAST_PATIENTS
+from precedent.indexer.training.predictor_fit import LEAST_PATIENTS
 from precedent.indexer.training.train import Trained
 from precedent.indexer.workers import Workers
 from precedent.phantoms.skull import clinic as skull

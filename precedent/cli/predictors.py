@@ -2,7 +2,7 @@
 
 from precedent.cli import scores
 from precedent.cli.terminal import say, table
-from precedent.indexer.training.predicting import Learned
+from precedent.indexer.training.predictor_fit import Learned
 from precedent.query import wording
 from precedent.records.prediction import CLINICAL
 

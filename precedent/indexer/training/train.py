@@ -12,6 +12,7 @@ from precedent.indexer.training import facets, predicting
 from precedent.indexer.training.fit import Validation, fit
 from precedent.indexer.training.lessons import LEAST_PER_CLASS, UNLABELLED, Lessons
 from precedent.indexer.training.material import Subject
+from precedent.indexer.training.predictor_fit import Learned
 from precedent.query import overview, readings
 from precedent.query.labels import trained_label
 from precedent.query.overview import Subclass
@@ -39,7 +40,7 @@ class Trained:
     """None if the archive has nothing to calibrate against."""
     calibration_plot: Path | None
     notes: Sequence[str]
-    predictors: Sequence[predicting.Learned]
+    predictors: Sequence[Learned]
 
     def to_json(self) -> dict[str, object]:
         record: dict[str, Any] = asdict(self) | {"predictors": [each.to_json() for each in self.predictors]}
