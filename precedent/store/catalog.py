@@ -21,9 +21,10 @@ T = TypeVar("T")
 Transaction = sa.Connection
 
 SQLITE_FILE = "catalog.sqlite"
-UNREADABLE = "a row of the catalog is damaged; restore a backup with --replace"
+_UNREADABLE = "a row of the catalog is damaged; restore a backup with --replace"
 _WAIT_FOR_WRITER_S = 120
 _WRITER_LOCK = 0x70726563  # Any number will do, as long as every writer takes the same.
+_ROWS_AT_ONCE = 200  # Some hold a picture each.
 _CONNECTIONS = 16  # One for each of the web server's threads.
 _VALUES_PER_STATEMENT = 10_000  # SQLite takes 32,766 parameters, PostgreSQL 65,535.
 
@@ -158,11 +159,19 @@ def batches(values: Sequence[T]) -> Iterator[Sequence[T]]:
         yield values[start : start + _VALUES_PER_STATEMENT]
 
 
+def decoded(tx: Transaction, query: sa.Select[Any]) -> Iterator[Sequence[sa.RowMapping]]:
+    """A few rows at a time. SQLite keeps no checksums, and gives a rotten date as readily as a sound one."""
+    try:
+        yield from tx.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)).mappings().partitions()
+    except (TypeError, ValueError):
+        raise DamagedError(_UNREADABLE) from None
+
+
 def _decode(stored: str | bytes) -> object:
     try:
         return json.loads(stored)
     except ValueError:
-        raise DamagedError(UNREADABLE) from None
+        raise DamagedError(_UNREADABLE) from None
 
 
 # Older SQLite finds a JSON key only if it is stored as it is spelled, not escaped.

@@ -1,17 +1,14 @@
 """One catalog into another, whichever database each is in."""
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from collections.abc import Collection
 
 import sqlalchemy as sa
 
-from precedent.records.errors import DamagedError
 from precedent.store import schema
-from precedent.store.catalog import UNREADABLE, Transaction
+from precedent.store.catalog import Transaction, decoded
 
 STAFF = frozenset({"users", "passes", "events", "sightings"})
 """Accounts and the audit trail."""
-_ROWS_AT_ONCE = 200  # Some hold a picture each.
 
 
 def replace(source: Transaction, target: Transaction, *, keep: Collection[str] = ()) -> None:
@@ -29,11 +26,3 @@ def replace(source: Transaction, target: Transaction, *, keep: Collection[str] =
             # SQLite's numbering follows the rows that it is given, and PostgreSQL's must be told.
             sequence = sa.func.pg_get_serial_sequence(table.name, serial.name)
             target.execute(sa.select(sa.func.setval(sequence, sa.func.max(serial))).having(sa.func.count() > 0))
-
-
-def decoded(tx: Transaction, query: sa.Select[Any]) -> Iterator[Sequence[sa.RowMapping]]:
-    """A few rows at a time. SQLite keeps no checksums, and gives a rotten date as readily as a sound one."""
-    try:
-        yield from tx.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)).mappings().partitions()
-    except (TypeError, ValueError):
-        raise DamagedError(UNREADABLE) from None

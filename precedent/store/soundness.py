@@ -11,8 +11,7 @@ from PIL import Image
 from precedent.records.errors import DamagedError
 from precedent.records.model import Model
 from precedent.store.arrays import Packed
-from precedent.store.catalog import Transaction, batches
-from precedent.store.copying import decoded
+from precedent.store.catalog import Transaction, batches, decoded
 from precedent.store.schema import anatomies, cases, metadata, renderings, vectors
 
 LOST = 0
