@@ -87,13 +87,17 @@ def _is_convincing(frame: Frame, segmented: Segmented, *, is_declared: bool, is_
     if not segmented.main.any():
         return False
     sureness = float(np.median(segmented.maps.main[segmented.main]))
-    detail = np.abs(frame.grey - cv2.blur(frame.grey, (7, 7)))[frame.field & ~segmented.tree]
-    # Grain everywhere, as no drawing has, and hardly a hard edge, as every photograph has.
-    is_x_ray = np.median(detail) > _LEAST_GRAIN and np.mean(detail > _HARD_EDGE) < _MOST_EDGES
     has_ostium = sureness + segmented.maps.ostium.max() > _SURE
     if is_negative or (not is_declared and _has_bright_lines(frame)):  # It may well be a slice of a CT.
         return bool(sureness > _SUREST and has_ostium)
-    return bool(sureness > _SURE and (is_declared or has_ostium or (is_x_ray and sureness > _SURER)))
+    is_evident = is_declared or has_ostium
+    return bool(sureness > _SURE and (is_evident or (sureness > _SURER and _looks_like_x_ray(frame, segmented))))
+
+
+def _looks_like_x_ray(frame: Frame, segmented: Segmented) -> bool:
+    """Grain everywhere, as no drawing has, and hardly a hard edge, as every photograph has."""
+    detail = np.abs(frame.grey - cv2.blur(frame.grey, (7, 7)))[frame.field & ~segmented.tree]
+    return bool(np.median(detail) > _LEAST_GRAIN and np.mean(detail > _HARD_EDGE) < _MOST_EDGES)
 
 
 def _has_bright_lines(frame: Frame) -> bool:
