@@ -35,10 +35,10 @@ bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.vessel_speed
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.features
-	$(BIN)/python -m benchmarks.search_speed
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.web_speed
 	$(BIN)/python -m benchmarks.pacs_speed
+	$(BIN)/python -m benchmarks.search_speed
 
 models: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[training]'

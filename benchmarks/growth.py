@@ -76,7 +76,7 @@ def training(folder, backup):
     Operations.restore(**backup, path=folder, database_url="")
     with Archive(folder, database_url="") as archive:
         originals = list(archive.cases())
-        for before, size in itertools.pairwise([len(originals), 1000, 10_000]):
+        for before, size in itertools.pairwise([len(originals), 1000, 10_000, 100_000]):
             grow(archive, originals, before, size)
             start = time.perf_counter()
             megabytes = int(subprocess.check_output([sys.executable, "-c", TRAIN, folder])) / 1024
